@@ -1,0 +1,1 @@
+"""The bundled networks, installed as the package symbn_examples."""

@@ -1,0 +1,95 @@
+"""Errors for bad input. Each names the place, the cause and, where one is known, the likely fix."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+_EXCERPT = 100
+
+
+class Source(NamedTuple):
+    """A text that errors can point into. A question typed by itself has no name."""
+
+    name: str
+    text: str
+
+    def at(self, offset: int, length: int = 1) -> "Place":
+        return Place(self, offset, length)
+
+    def line(self, number: int) -> "Place":
+        """The whole of a line, counted from 1."""
+        *before, rest = self.text.split("\n", number - 1)
+        line = rest.partition("\n")[0]
+        indent = len(line) - len(line.lstrip())
+        return Place(self, sum(map(len, before)) + len(before) + indent, len(line.strip()))
+
+
+class Place(NamedTuple):
+    """A span of a source. Lines are counted only when an error is shown, so readers can make these freely."""
+
+    source: Source
+    offset: int
+    length: int = 1
+
+    @property
+    def line(self) -> int:
+        return self.source.text.count("\n", 0, self.offset) + 1
+
+    @property
+    def column(self) -> int:
+        return self.offset - self.source.text.rfind("\n", 0, self.offset)
+
+    def excerpt(self) -> str:
+        """The line, cut to a readable length, above a caret."""
+        start = max(self.offset - self.column + 1, self.offset - _EXCERPT // 2)
+        line = self.source.text[start : start + _EXCERPT].partition("\n")[0].rstrip()
+        line = "".join(character if character.isprintable() else " " for character in line)
+        indent = self.offset - start
+        return f"  {line}\n  {' ' * indent}{'^' * max(1, min(self.length, len(line) - indent))}"
+
+
+class SymbnError(Exception):
+    """Bad input of any kind."""
+
+    def __init__(self, cause: str, place: Place | None = None, hint: str = "") -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.place = place
+        self.hint = hint
+
+    def __str__(self) -> str:
+        lines = [self.cause]
+        if self.place is not None:
+            if self.place.source.name:
+                lines = [f"{self.place.source.name}, line {self.place.line}: {self.cause}"]
+            lines.append(self.place.excerpt())
+        return "\n".join([*lines, self.hint] if self.hint else lines)
+
+
+class ImpossibleEvidenceError(SymbnError):
+    """The evidence has probability zero, so nothing can be conditioned on it."""
+
+
+class LimitError(SymbnError):
+    """The input, or the work that it asks for, is past a stated limit."""
+
+
+def listing(items: Iterable[str], most: int = 12, last: str = "and") -> str:
+    """`a, b and c`, cut short when there are many."""
+    names = list(items)
+    if len(names) > most:
+        return f"{', '.join(names[:most])} and {len(names) - most:,} more"
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """`1 row`, `2 rows`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """`Did you mean …?` for the nearest known name, or nothing when none is near."""
+    from difflib import get_close_matches
+
+    folded = {each.casefold(): each for each in known}
+    nearest = get_close_matches(name.casefold()[:_EXCERPT], folded, n=1)
+    return f"Did you mean {folded[nearest[0]]}?" if nearest else ""

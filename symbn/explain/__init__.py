@@ -1,0 +1,1 @@
+"""From results to documents: the answer, and the working behind it."""

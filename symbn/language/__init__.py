@@ -1,0 +1,1 @@
+"""From text to networks and questions, and back."""

@@ -1,0 +1,1 @@
+"""From a question to a sum-product plan. Nothing here computes a probability."""

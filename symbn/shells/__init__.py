@@ -1,0 +1,1 @@
+"""The command line, the prompt and the page: thin shells over the Python API."""
