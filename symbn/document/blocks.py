@@ -1,0 +1,151 @@
+"""A document is a tuple of blocks. `render` spells it, and `prose.prose(markdown)` makes blocks of a user's Markdown.
+
+Every string here is plain text, shown as typed in every format.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+from symbn.document.math import Math
+
+if TYPE_CHECKING:
+    from symbn.document.figures import Picture
+
+
+@dataclass(frozen=True, slots=True)
+class Styled:
+    style: Literal["emphasis", "strong", "code"]
+    content: Inline
+
+
+Inline: TypeAlias = "str | Math | Styled | tuple[Inline, ...]"
+"""Text, mathematics, or a tuple of them with nothing put between: `("Sum out ", Name("A"), ".")`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """Level 1 is a worksheet's title, 2 a question, 3 a part of its answer."""
+
+    content: Inline
+    level: int = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    content: Inline
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A numbered step. Numbers start again after a `Heading` or a `Result`.
+
+    The formula stands beside the sentence if there is room, and else below it.
+    """
+
+    sentence: Inline
+    body: tuple[Block, ...] = ()
+    formula: Math | None = None
+
+
+class Line(NamedTuple):
+    """`left relation right`. The relation is a key of `SIGNS`; a line that continues a chain has no left side."""
+
+    left: Math | None
+    relation: str
+    right: Math
+
+
+@dataclass(frozen=True, slots=True)
+class Equations:
+    """Lines aligned on their relations. Long right sides wrap. For a formula by itself, use a `Paragraph`."""
+
+    lines: tuple[Line, ...]
+
+
+class Bar(NamedTuple):
+    """A cell that holds a bar, whose length is a share from 0 to 1. Put the number in a cell of its own."""
+
+    share: float
+
+
+Cell: TypeAlias = "Inline | Bar"
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Rows of equal length. `align` has `l`, `c` or `r` for each column; columns past its end are left-aligned.
+
+    With a header it is ruled. Without one it is a set of worked lines, `b  ¬e  0.94 × 0.9 + 0.06 × 0.05  = 0.849`,
+    whose last cell is `row("=", value)`. Either way the widest columns wrap.
+    """
+
+    rows: tuple[tuple[Cell, ...], ...]
+    header: tuple[Inline, ...] = ()
+    align: str = ""
+
+    @property
+    def alignments(self) -> str:
+        """One letter for each column."""
+        count = len(self.header or (self.rows[0] if self.rows else ()))
+        return self.align.ljust(count, "l")[:count]
+
+
+@dataclass(frozen=True, slots=True)
+class Bullets:
+    """A list, numbered from `start` if that is given. `bullets` makes the usual kind."""
+
+    items: tuple[tuple[Block, ...], ...]
+    start: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Code:
+    """Verbatim lines."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """The answer, highlighted where the format allows."""
+
+    body: tuple[Block, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """Shown in HTML and PDF. Text, LaTeX and Markdown leave it out, with its caption."""
+
+    picture: Picture
+    caption: Inline = ""
+
+
+Block: TypeAlias = Heading | Paragraph | Step | Equations | Table | Bullets | Code | Result | Figure
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """The title names a browser's tab or a PDF's window; only a `Heading` is printed."""
+
+    blocks: tuple[Block, ...]
+    title: str = ""
+
+
+def chain(left: Math | None, *rights: Math, relation: str = "=") -> Equations:
+    """`left = first`, then `= second` below it, and so on."""
+    return Equations(tuple(Line(None if index else left, relation, right) for index, right in enumerate(rights)))
+
+
+def bullets(items: Iterable[Inline]) -> Bullets:
+    return Bullets(tuple((Paragraph(item),) for item in items))
+
+
+def numbered(blocks: Iterable[Block]) -> Iterator[tuple[int, Block]]:
+    """Each block with the number of the latest step."""
+    number = 0
+    for block in blocks:
+        number = 0 if isinstance(block, Heading | Result) else number + isinstance(block, Step)
+        yield number, block
