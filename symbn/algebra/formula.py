@@ -1,0 +1,196 @@
+"""Rational functions of named letters, on FLINT's polynomials."""
+
+import re
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from functools import lru_cache
+from math import comb, gcd, lcm
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from symbn import limits
+from symbn.errors import LimitError
+
+if TYPE_CHECKING:
+    from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+
+Exact: TypeAlias = "Fraction | Formula"
+_Operand: TypeAlias = "Formula | Fraction | int"
+
+
+@lru_cache(maxsize=256)
+def ring(count: int) -> "fmpq_mpoly_ctx":
+    """Polynomials in so many generators. FLINT's names are ASCII only, so the letters are kept beside it."""
+    from flint import fmpq_mpoly_ctx
+
+    return fmpq_mpoly_ctx.get(("x", count), "lex")
+
+
+def in_order(letters: Iterable[str]) -> tuple[str, ...]:
+    """Letters in the one order that formulas keep them in: p2 before p10."""
+    return tuple(sorted(set(letters), key=lambda name: (name.rstrip("0123456789"), len(name), name)))
+
+
+def to_flint(number: Fraction | int) -> "fmpq":
+    import flint
+
+    return flint.fmpq(number.numerator, number.denominator)
+
+
+def from_flint(number: "fmpq") -> Fraction:
+    return Fraction(int(number.p), int(number.q))
+
+
+def letter(name: str) -> "Formula":
+    return Formula((name,), ring(1).gen(0), ring(1).constant(1))
+
+
+def quotient(letters: tuple[str, ...], numerator: "fmpq_mpoly", denominator: "fmpq_mpoly") -> Exact:
+    """numerator / denominator in lowest terms; a Fraction if no letter is left."""
+    if denominator.is_zero():
+        raise ZeroDivisionError
+    if not denominator.is_constant():
+        common = numerator.gcd(denominator)
+        if not common.is_one():
+            numerator, denominator = numerator / common, denominator / common
+    if not denominator.is_one():
+        leading = denominator.leading_coefficient()
+        numerator, denominator = numerator / leading, denominator / leading
+    if numerator.is_constant() and denominator.is_one():
+        return from_flint(numerator.leading_coefficient()) if numerator else Fraction(0)
+    return Formula(letters, numerator, denominator)
+
+
+class Formula:
+    """A ratio of polynomials in lowest terms, with a monic denominator. Never a constant: that is a Fraction.
+
+    `generators` names the polynomials' variables, as `in_order` sorts them; some may have cancelled.
+
+    >>> p = letter("p")
+    >>> str((1 - p**2) / (2 - 2 * p)), (1 - p) + p
+    ('(p + 1)/2', Fraction(1, 1))
+    """
+
+    __slots__ = ("denominator", "generators", "numerator")
+
+    def __init__(self, generators: tuple[str, ...], numerator: "fmpq_mpoly", denominator: "fmpq_mpoly") -> None:
+        self.generators = generators
+        self.numerator = numerator
+        self.denominator = denominator
+
+    @property
+    def letters(self) -> tuple[str, ...]:
+        """The letters that the formula depends on."""
+        if len(self.generators) == 1:
+            return self.generators
+        degrees = zip(self.generators, self.numerator.degrees(), self.denominator.degrees(), strict=True)
+        return tuple(name for name, above, below in degrees if above > 0 or below > 0)
+
+    @property
+    def terms(self) -> tuple[int, int]:
+        return len(self.numerator), len(self.denominator)
+
+    def over(self, generators: tuple[str, ...]) -> tuple["fmpq_mpoly", "fmpq_mpoly"]:
+        """Numerator and denominator as polynomials in other generators, which must include the letters."""
+        if generators == self.generators:
+            return self.numerator, self.denominator
+        context = ring(len(generators))
+        places: dict[str | int, str | int] = {self.generators.index(n): generators.index(n) for n in self.letters}
+        if self.denominator.is_one():
+            return self.numerator.project_to_context(context, places), context.constant(1)
+        return self.numerator.project_to_context(context, places), self.denominator.project_to_context(context, places)
+
+    def _with(self, other: _Operand) -> tuple[tuple[str, ...], "fmpq_mpoly", "fmpq_mpoly", Any, Any]:
+        """The generators, then a, b, c, d such that the operands are a/b and c/d."""
+        if not isinstance(other, Formula):
+            return self.generators, self.numerator, self.denominator, to_flint(other), 1
+        names = self.generators if self.generators == other.generators else in_order(self.letters + other.letters)
+        if max(self.terms) * max(other.terms) > limits.FORMULA_TERMS * 50:
+            raise LimitError(f"this formula would have more than {limits.FORMULA_TERMS:,} terms, which is the limit")
+        return names, *self.over(names), *other.over(names)
+
+    def __add__(self, other: _Operand) -> Exact:
+        names, a, b, c, d = self._with(other)
+        return quotient(names, a + c, b) if b == d else quotient(names, a * d + b * c, b * d)
+
+    def __sub__(self, other: _Operand) -> Exact:
+        return self + -other
+
+    def __mul__(self, other: _Operand) -> Exact:
+        if other and not isinstance(other, Formula):
+            return Formula(self.generators, self.numerator * to_flint(other), self.denominator)
+        names, a, b, c, d = self._with(other)
+        return quotient(names, a * c, b * d)
+
+    def __truediv__(self, other: _Operand) -> Exact:
+        return self * (Fraction(1) / other)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __rsub__(self, other: _Operand) -> Exact:
+        return -self + other
+
+    def __rtruediv__(self, other: _Operand) -> Exact:
+        return quotient(self.generators, self.denominator, self.numerator) * other
+
+    def __neg__(self) -> "Formula":
+        return Formula(self.generators, -self.numerator, self.denominator)
+
+    def __pow__(self, exponent: int) -> Exact:
+        if exponent < 0:
+            return 1 / self**-exponent
+        degree = int(max(self.numerator.total_degree(), self.denominator.total_degree())) * exponent
+        if degree > limits.DEGREE:
+            raise LimitError(f"this power has a degree over {limits.DEGREE:,}, which is the limit")
+        monomials = comb(degree + len(self.letters), degree)
+        if min(monomials, comb(max(self.terms) + exponent - 1, exponent)) > limits.FORMULA_TERMS:
+            raise LimitError(f"this power would have more than {limits.FORMULA_TERMS:,} terms, which is the limit")
+        return quotient(self.generators, self.numerator**exponent, self.denominator**exponent)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Formula) or self.letters != other.letters:
+            return False
+        return self.over(other.generators) == (other.numerator, other.denominator)
+
+    def __hash__(self) -> int:
+        return hash((self.letters, self.terms, self.numerator.leading_coefficient()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.generators, self.numerator.to_dict(), self.denominator.to_dict())
+
+    def derivative(self, name: str) -> Exact:
+        """The partial derivative by a letter, by the quotient rule."""
+        if name not in self.generators:
+            return Fraction(0)
+        a, b, index = self.numerator, self.denominator, self.generators.index(name)
+        return quotient(self.generators, a.derivative(index) * b - a * b.derivative(index), b * b)
+
+    def at(self, values: Mapping[str, Fraction]) -> Exact:
+        """Put numbers for some or all of the letters. Raises ZeroDivisionError where the formula is undefined."""
+        point: dict[str | int, Any] = {i: to_flint(values[n]) for i, n in enumerate(self.generators) if n in values}
+        return quotient(self.generators, self.numerator.subs(point), self.denominator.subs(point)) if point else self
+
+    def whole(self) -> tuple["fmpq_mpoly", "fmpq_mpoly"]:
+        """Numerator and denominator, scaled to whole coefficients with no common divisor."""
+        coefficients = [*self.numerator.coeffs(), *self.denominator.coeffs()]
+        scale = to_flint(Fraction(lcm(*{int(c.q) for c in coefficients}), gcd(*(int(c.p) for c in coefficients))))
+        return self.numerator * scale, self.denominator * scale
+
+    def __str__(self) -> str:
+        """The expanded formula with `+ - * / **`, which the language and Python both read back."""
+        top, bottom = self.whole()
+        above, below = (
+            re.sub(r"x(\d+)", lambda found: self.generators[int(found[1])], str(part).replace("^", "**"))
+            for part in (top, bottom)
+        )
+        if bottom.is_one():
+            return above
+        above = above if len(top) == 1 else f"({above})"
+        return f"{above}/{below}" if len(bottom) == 1 and "*" not in below else f"{above}/({below})"
+
+    __repr__ = __str__
+
+
+def _unpickled(generators: tuple[str, ...], *parts: dict[tuple[int, ...], "fmpq"]) -> Formula:
+    numerator, denominator = map(ring(len(generators)).from_dict, parts)
+    return Formula(generators, numerator, denominator)

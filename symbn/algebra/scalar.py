@@ -1,0 +1,62 @@
+"""What the three kinds of scalar have in common."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from math import log10
+from typing import Any, TypeAlias
+
+from symbn import limits
+from symbn.algebra.digits import exact_text, rounded_text
+from symbn.algebra.formula import Exact, Formula
+from symbn.algebra.interval import Interval
+from symbn.errors import LimitError, SymbnError
+
+Scalar: TypeAlias = Any
+"""A Fraction, a Formula or an Interval. One evaluation gives one kind, and each kind combines with Fractions."""
+
+
+def operate(operator: str, left: Scalar, right: Scalar) -> Scalar:
+    """Apply one of `+ - * / ^`, refusing what is undefined or absurdly large."""
+    try:
+        match operator:
+            case "+":
+                return left + right
+            case "-":
+                return left - right
+            case "*":
+                return left * right
+            case "/":
+                return left / right
+            case _:
+                return _power(left, right)
+    except ZeroDivisionError:
+        raise SymbnError("division by zero") from None
+
+
+def _power(base: Scalar, exponent: Scalar) -> Scalar:
+    if not isinstance(exponent, Fraction) or exponent.denominator != 1:
+        raise SymbnError("an exponent must be a whole number, since other powers are not exact")
+    size = max(abs(base.numerator), base.denominator) if isinstance(base, Fraction) else 2
+    if size > 1 and abs(exponent) > limits.DIGITS / log10(size):
+        raise LimitError(f"this power has more than {limits.DIGITS:,} digits, which is the limit")
+    return base**exponent.numerator
+
+
+def substitute(value: Exact, values: Mapping[str, Fraction]) -> Exact:
+    """Put numbers for whichever of its letters have them."""
+    try:
+        return value.at(values) if isinstance(value, Formula) else value
+    except ZeroDivisionError:
+        assert isinstance(value, Formula)
+        point = ", ".join(f"{name} = {exact_text(values[name])}" for name in value.letters if name in values)
+        raise SymbnError(f"{value} divides by zero at {point}") from None
+
+
+def decimal_text(value: Fraction | Interval, digits: int = 6) -> str:
+    """A number correctly rounded to so many significant digits."""
+    return value.rounded_text(digits) if isinstance(value, Interval) else rounded_text(value, digits)
+
+
+def quoted(value: Exact) -> str:
+    """A value as an error message gives it: short, and as a decimal."""
+    return rounded_text(value, 12) if isinstance(value, Fraction) else str(value)[:200]

@@ -1,0 +1,86 @@
+"""The directed acyclic graph."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from heapq import heappop, heappush
+
+
+@dataclass(frozen=True)
+class Dag:
+    """Each node's parents, in their declared order."""
+
+    parents: tuple[tuple[int, ...], ...]
+
+    def __len__(self) -> int:
+        return len(self.parents)
+
+    @cached_property
+    def children(self) -> tuple[tuple[int, ...], ...]:
+        children: list[list[int]] = [[] for _ in self.parents]
+        for parent, child in self.arcs:
+            children[parent].append(child)
+        return tuple(map(tuple, children))
+
+    @property
+    def arcs(self) -> list[tuple[int, int]]:
+        return [(parent, child) for child, parents in enumerate(self.parents) for parent in parents]
+
+    @cached_property
+    def order(self) -> tuple[int, ...]:
+        """Parents first, ties by number. Nodes on or below a cycle are missing."""
+        waiting = [len(parents) for parents in self.parents]
+        ready = [node for node, count in enumerate(waiting) if not count]
+        order = []
+        while ready:
+            order.append(node := heappop(ready))
+            for child in self.children[node]:
+                waiting[child] -= 1
+                if not waiting[child]:
+                    heappush(ready, child)
+        return tuple(order)
+
+    def family(self, node: int) -> tuple[int, ...]:
+        """The parents, then the node: the scope of its table."""
+        return (*self.parents[node], node)
+
+    def ancestors(self, nodes: Iterable[int]) -> set[int]:
+        """The nodes themselves, and everything with a directed path to one of them."""
+        return reachable(self.parents, nodes)
+
+    def descendants(self, nodes: Iterable[int]) -> set[int]:
+        """The nodes themselves, and everything that a directed path from one of them reaches."""
+        return reachable(self.children, nodes)
+
+    def cycle(self) -> list[int]:
+        """The nodes of one directed cycle, in the direction of its arcs; empty if there is none."""
+        stuck = set(range(len(self))).difference(self.order)
+        if not stuck:
+            return []
+        visited: dict[int, int] = {}
+        node = min(stuck)
+        while node not in visited:
+            visited[node] = len(visited)
+            node = next(parent for parent in self.parents[node] if parent in stuck)
+        return [node, *reversed(list(visited)[visited[node] + 1 :])]
+
+    def is_polytree(self) -> bool:
+        """Whether no two nodes are joined by two paths, whatever the arcs' directions."""
+        neighbours = [parents + children for parents, children in zip(self.parents, self.children, strict=True)]
+        unseen, parts = set(range(len(self))), 0
+        while unseen:
+            unseen -= reachable(neighbours, [unseen.pop()])
+            parts += 1
+        return len(self.arcs) == len(self) - parts
+
+
+def reachable(neighbours: Sequence[Iterable[int]], start: Iterable[int]) -> set[int]:
+    """The start nodes and all that can be reached from them."""
+    found = set(start)
+    frontier = list(found)
+    for node in frontier:
+        for neighbour in neighbours[node]:
+            if neighbour not in found:
+                found.add(neighbour)
+                frontier.append(neighbour)
+    return found

@@ -1,0 +1,102 @@
+"""The one place where a network is validated, whatever file or program it came from."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from symbn.algebra.digits import read_written
+from symbn.errors import Place, SymbnError, counted, suggestion
+from symbn.graph.dag import Dag
+from symbn.model.changes import with_values
+from symbn.model.draft import Draft, NodeDraft, TableDraft
+from symbn.model.model import Model, Rescaled, Utility
+from symbn.model.rows import probability_table, utility_table
+from symbn.model.table import Table
+from symbn.model.variable import Variable
+
+
+def build(draft: Draft, *, normalize: bool = False) -> Model:
+    """Check a draft and make its model. With `normalize`, rows are rescaled whatever they sum to."""
+    if not draft.nodes:
+        raise SymbnError("the network has no variables", hint="A network starts with a line such as P(Rain) = 0.2.")
+    _refuse_repeats([(n.name, n.place) for n in draft.nodes] + [(u.child, u.place) for u in draft.utilities], "name")
+    _refuse_repeats([(table.child, table.place) for table in draft.tables], "table for")
+    variables = tuple(map(_variable, draft.nodes))
+    positions = {variable.name: position for position, variable in enumerate(variables)}
+    drafts = {_position(positions, table.child, table.place): table for table in draft.tables}
+    graph = Dag(tuple(_parents(positions, node, drafts.get(at)) for at, node in enumerate(draft.nodes)))
+    if cycle := graph.cycle():
+        path = " -> ".join(variables[node].name for node in [*cycle[:30], cycle[0]])
+        place = (drafts.get(cycle[0]) or draft.nodes[cycle[0]]).place
+        raise SymbnError(f"the arcs form a cycle: {path}", place, "Remove or reverse one of these arcs.")
+
+    read = cache(read_written)
+    tables: list[Table | None] = [None] * len(variables)
+    rescaled = []
+    for at, table in sorted(drafts.items()):
+        parents = [variables[parent] for parent in graph.parents[at]]
+        tables[at], rows = probability_table(table, parents, variables[at], read, normalize or draft.counts)
+        rescaled += [Rescaled(at, row, total) for row, total in rows]
+    utilities = []
+    for table in draft.utilities:
+        scope = _positions(positions, table.child, table.parents, table.place)
+        utilities.append(Utility(table.child, scope, utility_table(table, [variables[v] for v in scope], read)))
+
+    notes = list(draft.notes)
+    if rescaled:
+        notes.append(f"rescaled {counted(len(rescaled), 'row')} that did not sum to 1; `symbn check` lists them")
+    model = Model(
+        variables,
+        graph,
+        tuple(tables),
+        tuple(utilities),
+        dict(draft.values),
+        name=draft.name,
+        rescaled=tuple(rescaled),
+        notes=tuple(notes),
+    )
+    with_values(model, model.values)  # The working values must leave every entry a probability.
+    return model
+
+
+def _refuse_repeats(named: Iterable[tuple[str, Place | None]], what: str) -> None:
+    seen = set()
+    for name, place in named:
+        if name in seen:
+            raise SymbnError(f"the {what} {name} is given twice", place, "Remove or rename one of them.")
+        seen.add(name)
+
+
+def _variable(node: NodeDraft) -> Variable:
+    if not node.name:
+        raise SymbnError("a variable has no name", node.place)
+    if not node.states:
+        raise SymbnError(f"{node.name} has no states", node.place)
+    if len(set(node.states)) < len(node.states):
+        state = Counter(node.states).most_common(1)[0][0]
+        raise SymbnError(f"{node.name} has the state {state} twice", node.place, "Give each state its own name.")
+    return Variable(node.name, tuple(node.states), node.decision)
+
+
+def _position(positions: dict[str, int], name: str, place: Place | None) -> int:
+    if name not in positions:
+        hint = suggestion(name, positions) or "Declare it, or give it a table."
+        raise SymbnError(f"there is no variable {name}", place, hint)
+    return positions[name]
+
+
+def _positions(positions: dict[str, int], child: str, parents: Sequence[str], place: Place | None) -> tuple[int, ...]:
+    _refuse_repeats([(parent, place) for parent in parents], f"arc to {child} from")
+    return tuple(_position(positions, parent, place) for parent in parents)
+
+
+def _parents(positions: dict[str, int], node: NodeDraft, table: TableDraft | None) -> tuple[int, ...]:
+    if table is None:
+        return _positions(positions, node.name, node.parents, node.place)
+    if node.decision:
+        raise SymbnError(f"{node.name} is a decision, so it has no probabilities", table.place, "Remove this table.")
+    for parent in node.parents:
+        if parent not in table.parents:
+            cause = f"there is an arc {parent} -> {node.name}, but the table of {node.name} does not depend on {parent}"
+            raise SymbnError(cause, table.place, f"Add {parent} to the table's parents, or remove the arc.")
+    return _positions(positions, node.name, table.parents, table.place)

@@ -1,0 +1,95 @@
+"""Models made from other models: values for letters, changed entries, interventions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from symbn.algebra.digits import exact_text
+from symbn.algebra.formula import Exact
+from symbn.algebra.scalar import quoted, substitute
+from symbn.errors import SymbnError
+from symbn.graph.dag import Dag
+from symbn.model.model import Model
+from symbn.model.names import model_row_text
+from symbn.model.table import Entry, Table, from_entries, from_weights
+
+
+def with_values(model: Model, values: Mapping[str, Fraction]) -> Model:
+    """Put numbers for letters. Values that take an entry out of [0, 1] are refused."""
+    if not values or values.keys().isdisjoint(model.letters):
+        return model
+    tables = list(model.tables)
+    for variable, table in enumerate(tables):
+        if table is None or values.keys().isdisjoint(table.letters):
+            continue
+        entries = [substitute(entry, values) for entry in table.entries()]
+        for at, entry in enumerate(entries):
+            if isinstance(entry, Fraction) and not 0 <= entry <= 1:
+                *row, state = map(int, np.unravel_index(at, table.shape))
+                point = ", ".join(f"{name} = {exact_text(values[name])}" for name in table.letters if name in values)
+                name = model_row_text(model, variable, row, state)
+                raise SymbnError(f"with {point}, {name} is {quoted(entry)}, but a probability is from 0 to 1")
+        tables[variable] = from_entries(entries, table.shape, table.fractions)
+    utilities = tuple(
+        u._replace(table=from_entries([substitute(e, values) for e in u.table.entries()], u.table.shape))
+        if u.table.letters
+        else u
+        for u in model.utilities
+    )
+    return replace(model, tables=tuple(tables), utilities=utilities)
+
+
+def covary(row: Sequence[Exact], fixed: Mapping[int, Exact], *, equal: bool = False) -> list[Exact]:
+    """Set some entries of a row. The others keep their proportions, or share equally if asked or if they were zero.
+
+    >>> covary([Fraction(1, 2), Fraction(1, 3), Fraction(1, 6)], {0: Fraction(1, 4)})
+    [Fraction(1, 4), Fraction(1, 2), Fraction(1, 4)]
+    """
+    left: Exact = 1 - sum(fixed.values(), Fraction(0))
+    others: Exact = sum((entry for state, entry in enumerate(row) if state not in fixed), Fraction(0))
+    count = len(row) - len(fixed)
+    return [
+        fixed[state] if state in fixed else left / count if equal or not others else entry * left / others
+        for state, entry in enumerate(row)
+    ]
+
+
+def with_entries(model: Model, changes: Mapping[Entry, Exact], *, equal: bool = False) -> Model:
+    """Change entries to numbers or formulas. The rest of each row follows, by `covary`."""
+    rows: dict[int, dict[tuple[int, ...], dict[int, Exact]]] = {}
+    for (variable, row, state), value in changes.items():
+        if isinstance(value, Fraction) and not 0 <= value <= 1:
+            name = model_row_text(model, variable, row, state)
+            raise SymbnError(f"{name} cannot be {quoted(value)}: a probability is from 0 to 1")
+        rows.setdefault(variable, {}).setdefault(row, {})[state] = value
+    tables = list(model.tables)
+    for variable, changed in rows.items():
+        if (table := tables[variable]) is None:
+            raise SymbnError(f"{model.names[variable]} has no table, so it has no entry to change")
+        entries = np.array(table.entries(), object).reshape(table.shape)
+        for row, fixed in changed.items():
+            total: Exact = sum(fixed.values(), Fraction(0))
+            if (total != 1 and len(fixed) == table.shape[-1]) or (isinstance(total, Fraction) and total > 1):
+                raise SymbnError(f"{model_row_text(model, variable, row)} would sum to {quoted(total)}, not to 1")
+            entries[row] = covary(table.row(row), fixed, equal=equal)
+        tables[variable] = from_entries(entries.ravel().tolist(), table.shape, table.fractions)
+    return replace(model, tables=tuple(tables)) if rows else model
+
+
+def certainty(size: int, state: int) -> Table:
+    """The table of a variable that is sure to be in one state."""
+    return from_weights((np.arange(size) == state).astype(np.int64))
+
+
+def intervene(model: Model, actions: Mapping[int, int]) -> Model:
+    """do(X = x): cut the arcs into each X and make x certain. A decision that is fixed like this is one no longer."""
+    if not actions:
+        return model
+    variables, parents, tables = list(model.variables), list(model.graph.parents), list(model.tables)
+    for variable, state in actions.items():
+        variables[variable] = replace(variables[variable], decision=False)
+        parents[variable] = ()
+        tables[variable] = certainty(model.sizes[variable], state)
+    return replace(model, variables=tuple(variables), graph=Dag(tuple(parents)), tables=tuple(tables))

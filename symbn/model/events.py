@@ -1,0 +1,88 @@
+"""Events: statements about the variables that are true in some worlds and false in the rest."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, TypeAlias
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Is:
+    """A variable is in one of these states, which are in ascending order. `=`, `!=` and `in` all come to this."""
+
+    variable: int
+    states: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class And:
+    parts: tuple["Event", ...]
+
+
+@dataclass(frozen=True)
+class Or:
+    parts: tuple["Event", ...]
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Event"
+
+
+Event: TypeAlias = Is | And | Or | Not
+ALWAYS = And(())
+
+
+def conjuncts(event: Event) -> tuple[Event, ...]:
+    """The parts of an `and`; any other event is its own only part."""
+    return event.parts if isinstance(event, And) else (event,)
+
+
+def all_of(events: Iterable[Event]) -> Event:
+    """The conjunction, flattened; of one event, that event."""
+    parts = tuple(part for event in events for part in conjuncts(event))
+    return parts[0] if len(parts) == 1 else And(parts)
+
+
+def any_of(events: Iterable[Event]) -> Event:
+    """The disjunction, flattened; of one event, that event."""
+    parts = tuple(part for event in events for part in (event.parts if isinstance(event, Or) else (event,)))
+    return parts[0] if len(parts) == 1 else Or(parts)
+
+
+def negation(event: Event, sizes: tuple[int, ...]) -> Event:
+    """`not`, which for one variable is its other states."""
+    if isinstance(event, Is):
+        return Is(event.variable, tuple(state for state in range(sizes[event.variable]) if state not in event.states))
+    return event.part if isinstance(event, Not) else Not(event)
+
+
+def literals(event: Event) -> Iterator[Is]:
+    match event:
+        case Is():
+            yield event
+        case Not(part):
+            yield from literals(part)
+        case And(parts) | Or(parts):
+            for part in parts:
+                yield from literals(part)
+
+
+def variables_of(event: Event) -> tuple[int, ...]:
+    """The variables that an event mentions, in order of first mention."""
+    return tuple(dict.fromkeys(literal.variable for literal in literals(event)))
+
+
+def holds(event: Event, world: Mapping[int, Any]) -> Any:
+    """Whether the event is true where each variable has the given state. Arrays of states give an array."""
+    match event:
+        case Is(variable, states):
+            return world[variable] == states[0] if len(states) == 1 else np.isin(world[variable], states)
+        case Not(part):
+            return np.logical_not(holds(part, world))
+        case And(parts):
+            return reduce(np.logical_and, (holds(part, world) for part in parts), np.True_)
+        case Or(parts):
+            return reduce(np.logical_or, (holds(part, world) for part in parts), np.False_)

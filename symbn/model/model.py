@@ -1,0 +1,99 @@
+"""The network as immutable data. Variables are known by their position, and states by theirs."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from math import prod
+from typing import NamedTuple
+
+from symbn.algebra.formula import in_order
+from symbn.graph.dag import Dag
+from symbn.model.table import Entry, Table
+from symbn.model.variable import Variable
+
+
+class Utility(NamedTuple):
+    """A payoff for each combination of its parents' states; its table has no axis of its own."""
+
+    name: str
+    parents: tuple[int, ...]
+    table: Table
+
+
+class Rescaled(NamedTuple):
+    """A row that was divided by its own sum on loading."""
+
+    variable: int
+    row: tuple[int, ...]
+    total: Fraction
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A Bayesian network or a decision network. `symbn.model.build` makes one from a draft, and validates it.
+
+    A decision's parents are what is known when it is taken. Decisions have no table, and other variables may lack one.
+    """
+
+    variables: tuple[Variable, ...]
+    graph: Dag
+    tables: tuple[Table | None, ...]
+    utilities: tuple[Utility, ...] = ()
+    values: Mapping[str, Fraction] = field(default_factory=dict)
+    """The letters' working values, from `let`."""
+    symbols: Mapping[str, Entry] = field(default_factory=dict)
+    """The letters that stand for table entries, from `in terms of`."""
+    name: str = ""
+    rescaled: tuple[Rescaled, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What the user should be told about how the file was read."""
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(variable.name for variable in self.variables)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
+
+    @cached_property
+    def folded(self) -> dict[str, list[int]]:
+        """The variables under each name, ignoring letter case."""
+        folded: dict[str, list[int]] = {}
+        for position, name in enumerate(self.names):
+            folded.setdefault(name.casefold(), []).append(position)
+        return folded
+
+    @cached_property
+    def sizes(self) -> tuple[int, ...]:
+        return tuple(len(variable.states) for variable in self.variables)
+
+    @cached_property
+    def families(self) -> tuple[tuple[int, ...], ...]:
+        """The scope of each variable's table."""
+        return tuple(map(self.graph.family, range(len(self.variables))))
+
+    @cached_property
+    def decisions(self) -> tuple[int, ...]:
+        """The decisions, in file order."""
+        return tuple(position for position, variable in enumerate(self.variables) if variable.decision)
+
+    @cached_property
+    def letters(self) -> tuple[str, ...]:
+        tables = [*self.tables, *(utility.table for utility in self.utilities)]
+        return in_order(name for table in tables if table is not None for name in table.letters)
+
+    def table(self, variable: int) -> Table:
+        """The table of a variable that is known to have one."""
+        table = self.tables[variable]
+        assert table is not None
+        return table
+
+    def cells(self, variables: Iterable[int]) -> int:
+        """The number of joint states of some variables."""
+        return prod(self.sizes[variable] for variable in variables)
+
+    def labels(self, assignment: Iterable[tuple[int, int]]) -> dict[str, str]:
+        """Pairs of variable and state, by name."""
+        return {self.names[variable]: self.variables[variable].states[state] for variable, state in assignment}

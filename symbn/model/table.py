@@ -1,0 +1,106 @@
+"""Tables of exact entries, held so that an arithmetic can convert a whole table at once."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from math import lcm
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symbn.algebra.formula import Exact, Formula, in_order
+
+Array: TypeAlias = NDArray[Any]
+
+
+class Entry(NamedTuple):
+    """One entry of a variable's table: the states of its parents, in their order, and its own."""
+
+    variable: int
+    row: tuple[int, ...]
+    state: int
+
+    @property
+    def cell(self) -> tuple[int, ...]:
+        return (*self.row, self.state)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """An array of exact numbers, each its `weights` cell divided by its row's `totals` cell.
+
+    A variable's table has an axis for each parent, then one for the variable. Weights are int64 where they and their
+    sums fit, else Python integers. With `letters`, the weights are Fractions and Formulas and the totals are 1.
+    `fractions` holds the values that were written as fractions, so that the working can show them that way.
+    """
+
+    weights: Array
+    totals: Array
+    letters: tuple[str, ...] = ()
+    fractions: frozenset[Fraction] = frozenset()
+    conversions: dict[str, Any] = field(default_factory=dict, repr=False)
+    """Each arithmetic's form of the table, made on first use."""
+
+    def __post_init__(self) -> None:
+        self.weights.flags.writeable = False
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.weights.shape
+
+    def __getitem__(self, index: tuple[int, ...]) -> Exact:
+        weight = self.weights.item(index)
+        return weight if self.letters else Fraction(weight, self.totals.item((*index[:-1], 0)[: len(index)]))
+
+    def row(self, parents: tuple[int, ...]) -> list[Exact]:
+        return [self[*parents, state] for state in range(self.shape[-1])]
+
+    def entries(self) -> list[Exact]:
+        """Every entry, the last axis fastest."""
+        weights = self.weights.ravel().tolist()
+        if self.letters:
+            return weights
+        pairs = list(zip(weights, np.broadcast_to(self.totals, self.shape).ravel().tolist(), strict=True))
+        values = {pair: Fraction(*pair) for pair in set(pairs)}
+        return [values[pair] for pair in pairs]
+
+    @cached_property
+    def support(self) -> NDArray[np.bool_]:
+        """Where the entries are not zero."""
+        return self.weights.astype(bool)
+
+    @cached_property
+    def positive(self) -> bool:
+        return bool(self.support.all())
+
+    @cached_property
+    def has_zero_row(self) -> bool:
+        return not self.positive and not self.support.any(axis=-1).all()
+
+
+def integer_array(numbers: Sequence[int], summands: int = 1) -> Array:
+    """An int64 array if that many of the numbers can be added without overflow, else one of Python integers."""
+    fits = max(max(numbers, default=0), -min(numbers, default=0)) * summands < 2**63
+    return np.array(numbers, np.int64 if fits else object)
+
+
+def from_weights(weights: Array, fractions: frozenset[Fraction] = frozenset()) -> Table:
+    """The table whose rows are proportional to these non-negative integers. A row of zeros stays zeros."""
+    return Table(weights, np.maximum(weights.sum(axis=-1, keepdims=True), 1), fractions=fractions)
+
+
+def from_entries(entries: Sequence[Exact], shape: tuple[int, ...], fractions: Iterable[Fraction] = ()) -> Table:
+    """The table of exactly these entries, the last axis fastest. Nothing is checked, so rows may sum to anything."""
+    rows = (*shape[:-1], 1)[: len(shape)]
+    letters = in_order(name for entry in entries if isinstance(entry, Formula) for name in entry.letters)
+    if letters:
+        return Table(np.array(entries, object).reshape(shape), np.ones(rows, np.int64), letters, frozenset(fractions))
+    width = shape[-1] if shape else 1
+    numbers: Sequence[Any] = entries
+    totals = [lcm(*(n.denominator for n in numbers[at : at + width])) for at in range(0, len(numbers), width)]
+    weights = [n.numerator * (totals[at // width] // n.denominator) for at, n in enumerate(numbers)]
+    return Table(
+        integer_array(weights, width).reshape(shape), integer_array(totals).reshape(rows), (), frozenset(fractions)
+    )
