@@ -65,10 +65,16 @@ class Equations:
     lines: tuple[Line, ...]
 
 
-class Bar(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Bar:
     """A cell that holds a bar, whose length is a share from 0 to 1. Put the number in a cell of its own."""
 
     share: float
+
+    @property
+    def length(self) -> float:
+        """The share, kept between 0 and 1. NaN is 0."""
+        return min(self.share, 1.0) if self.share > 0 else 0.0
 
 
 Cell: TypeAlias = "Inline | Bar"

@@ -58,6 +58,16 @@ SIGNS = {
     ":": Spelling("separator", ":", ":", r"\colon", 'class("punctuation", colon)'),
     "prefix +": Spelling("tight", "+", "+", "{+}", 'class("normal", +)'),
     "prefix −": Spelling("tight", "−", "-", "{-}", 'class("normal", −)'),
+    " ": Spelling("tight", " ", " ", r"\thinspace", "thin"),
+    "(": Spelling("tight", "(", "(", "(", r"\("),
+    ")": Spelling("tight", ")", ")", ")", r"\)"),
+    "[": Spelling("tight", "[", "[", r"\lbrack", r"\["),
+    "]": Spelling("tight", "]", "]", r"\rbrack", r"\]"),
+    "{": Spelling("tight", "{", "{", r"\lbrace", r"\{"),
+    "}": Spelling("tight", "}", "}", r"\rbrace", r"\}"),
+    "⟨": Spelling("tight", "⟨", "<", r"\langle", "⟨"),
+    "⟩": Spelling("tight", "⟩", ">", r"\rangle", "⟩"),
+    "bar": Spelling("tight", "|", "|", r"\vert", 'class("normal", bar.v)'),
     "¬": Spelling("tight", "¬", "~", r"\neg", "¬"),
     "∂": Spelling("tight", "∂", "d", r"\partial", "∂"),
     "′": Spelling("tight", "′", "'", "{}'", '""\''),
@@ -150,6 +160,11 @@ class Fence:
     body: Math
     brackets: Brackets = "()"
 
+    @property
+    def ends(self) -> tuple[Sign, Sign]:
+        opening, closing = ("bar", "bar") if self.brackets == "||" else tuple(self.brackets)
+        return Sign(opening), Sign(closing)
+
 
 @dataclass(frozen=True, slots=True)
 class Big:
@@ -223,6 +238,17 @@ def big(sign: BigSign, *below: Part) -> Math:
 def spaced(item: Math) -> bool:
     """Whether the item is a relation, an operator or a separator."""
     return isinstance(item, Sign) and SIGNS[item.key].kind != "tight"
+
+
+def flat(math: Math) -> list[Math]:
+    """The items of rows and products within one another, as one row with the sign " " between factors."""
+    match math:
+        case Row(items):
+            return [each for item in items for each in flat(item)]
+        case Product(factors):
+            return [each for factor in factors for each in (_SIGN[" "], *flat(factor))][1:]
+        case _:
+            return [math]
 
 
 def _symbol(name: Math | str) -> Math:

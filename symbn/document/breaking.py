@@ -1,0 +1,224 @@
+"""Where formulas break and how wide columns are, decided in one way for every format."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from symbn.document.blocks import Bar, Bullets, Cell, Inline, Paragraph, Styled, Table
+from symbn.document.math import (
+    SIGNS,
+    Big,
+    Fence,
+    Math,
+    Name,
+    Number,
+    Product,
+    Ratio,
+    Root,
+    Row,
+    Script,
+    Sign,
+    Word,
+    flat,
+    node,
+    spaced,
+)
+
+Measure = Callable[[Math], float]
+
+BAR_WIDTH = 20
+GAP = 2
+_NARROWEST = 20
+
+# How firmly a sign holds its two sides together. Any other relation holds as = does, and any other operator as +.
+_HOLD = {"|": 1, ";": 2, ":": 2, ",": 3, "∨": 4, "∧": 5, "=": 6, "+": 7, "−": 7, "/": 8, "×": 9, "·": 9, " ": 10}
+
+
+def pieces(math: Math, room: float, measure: Measure) -> list[list[Math]]:
+    """The formula as runs of items, each within the room, between which a line may break.
+
+    It is cut at its loosest joints, and a part is cut further only if it is still too wide.
+    """
+    items = flat(math)
+    if measure(math) <= room:
+        return [items]
+    if len(items) == 1:
+        return _opened(items[0], room, measure)
+    parts = _cut(items)
+    if len(parts) > 1:
+        return [piece for part in parts for piece in pieces(Row(tuple(part)), room, measure)]
+    # Nothing but touching items, such as `+ P(…)`: the short ones cling to their neighbours.
+    widths = [measure(item) for item in items]
+    short = sum(width + 1 for width in widths) - max(widths)
+    runs: list[list[Math]] = [[]]
+    for item in items:
+        first, *rest = pieces(item, max(room - short, room / 2), measure)
+        if runs[-1] and measure(Row((*runs[-1], *first))) > room:
+            runs.append([])
+        runs[-1] += first
+        runs += rest
+    return runs
+
+
+def lines(math: Math, room: float, measure: Measure) -> list[Math]:
+    """The formula's pieces, with as many on each line as fit."""
+    filled: list[list[Math]] = []
+    used = 0.0
+    for piece in pieces(math, room, measure):
+        width = measure(Row(tuple(piece)))
+        if filled and used + width <= room:
+            filled[-1] += piece
+            used += width
+        else:
+            filled.append(list(piece))
+            used = width
+    return [Row(tuple(line)) for line in filled]
+
+
+def _cut(items: list[Math]) -> list[list[Math]]:
+    """Before each of the loosest operators, or after each such separator."""
+    joints: dict[int, list[int]] = {}
+    for index, item in enumerate(items):
+        if isinstance(item, Sign) and (spaced(item) or item.key == " "):
+            kind = SIGNS[item.key].kind
+            at = index + (kind == "separator")
+            if 0 < at < len(items) and not isinstance(items[at - 1], Big):
+                joints.setdefault(_HOLD.get(item.key, _HOLD["=" if kind == "relation" else "+"]), []).append(at)
+    cuts = joints[min(joints)] if joints else []
+    return [items[start:end] for start, end in pairwise([0, *cuts, len(items)])]
+
+
+def _opened(item: Math, room: float, measure: Measure) -> list[list[Math]]:
+    """The pieces of one item that is too wide."""
+    match item:
+        case Fence(body):
+            runs = pieces(body, room - 2 if room > _NARROWEST else room, measure)
+            runs[0].insert(0, item.ends[0])
+            runs[-1].append(item.ends[1])
+            return runs
+        case Ratio(numerator, denominator):
+            return pieces(Row((operand(numerator), node("/"), operand(denominator))), room, measure)
+        case Root(radicand, degree):
+            return _opened(Script(Fence(radicand), above=Number(f"1/{degree}")), room, measure)
+        case Script(base, below, above) if below is not None and measure(below) > room / 2:
+            runs = pieces(Row((base, Fence(below, "[]"))), room, measure)
+            return [*runs[:-1], [*runs[-1][:-1], Script(runs[-1][-1], None, above)]]
+        case Script(base, below, above):
+            runs = pieces(operand(base), max(room - measure(Script(Word(""), below, above)), room / 2), measure)
+            return [*runs[:-1], [*runs[-1][:-1], Script(runs[-1][-1], below, above)]]
+        case Big(sign, below) if below is not None:
+            return pieces(Row((Big(sign), Fence(below, "[]"))), room, measure)
+        case Number(text):
+            size = max(int(room) - 1, 1)
+            # An exponent stays with the digit before it.
+            return [[Number(part)] for part in re.findall(rf"[^/eE]{{1,{size}}}(?![eE])/?|[^/]+/?|/", text)]
+        case Name(text) | Word(text):
+            size = max(int(room * len(text) / max(measure(item), 1)) - 1, 1)
+            return [[Word(part)] for part in re.findall(rf"(?s).{{1,{size}}}(?:\Z|[ _-])|.{{1,{size}}}", text)] or [[]]
+        case _:
+            return [[item]]
+
+
+def operand(math: Math) -> Math:
+    """In brackets, unless it reads as one thing beside a slash or below a power."""
+    items = flat(math)
+    for item in items:
+        if isinstance(item, Ratio | Big) or spaced(item) or item == Sign(" "):
+            return Fence(math)
+        if isinstance(item, Number) and (len(items) > 1 or not re.fullmatch(r"[\d.,]+", item.text)):
+            return Fence(math)
+    return Fence(math) if items[:1] == [Sign("prefix −")] else math
+
+
+def scientific(number: Number) -> Math:
+    """1.2e-400 as 1.2 × 10^−400; any other number as it is."""
+    found = re.fullmatch(r"([-−+]?[\d.]+)[eE](?:\+|([-−]))?0*(\d+)", number.text)
+    if not found:
+        return number
+    return Row((Number(found[1]), node("×"), Script(Number("10"), above=Number((found[2] or "") + found[3]))))
+
+
+def breadth(content: Cell) -> float:
+    """An estimate of the typeset width, in widths of a digit. It errs on the wide side."""
+    match content:
+        case str():
+            return _letters(content)
+        case Name(text) | Word(text):
+            return _letters(text) + 0.15
+        case Number(text):
+            return len(text) - 0.44 * text.count(".") + 0.6 * text.count("-") + 3 * ("e" in text)
+        case Sign(key):
+            widths = {"|": 1.7, " ": 0.35, "(": 0.8, ")": 0.8, ",": 0.9}
+            return widths.get(key) or {"relation": 2.7, "operator": 2.45}.get(SIGNS[key].kind, 1.5)
+        case Row() | Product():
+            return sum(map(breadth, flat(content)))
+        case Script(base, below, above):
+            return breadth(base) + 0.8 * max(breadth(below or ""), breadth(above or ""))
+        case Ratio(numerator, denominator):
+            return max(breadth(numerator), breadth(denominator)) + 0.5
+        case Root(body) | Fence(body):
+            return breadth(body) + 1.7
+        case Big(sign, below):
+            return max(3, 1.3 * len(sign), 0.8 * breadth(below or "")) + 0.4
+        case Styled(_, inner):
+            return 1.15 * breadth(inner)
+        case tuple():
+            return sum(map(breadth, content))
+        case Bar():
+            return BAR_WIDTH
+
+
+def _letters(text: str) -> float:
+    return sum(2 if each > "\u2e7f" else 1.5 if each.isupper() or each in "mw%&#@<>=+_" else 0.98 for each in text)
+
+
+def leaves(content: Inline) -> Iterator[str | Math]:
+    """The text and the formulas in order, without their styles."""
+    match content:
+        case tuple():
+            for each in content:
+                yield from leaves(each)
+        case Styled(_, inner):
+            yield from leaves(inner)
+        case _:
+            yield content
+
+
+def continues(cell: Cell) -> bool:
+    """Whether the cell starts with a relation, and so carries on from the end of the cell before it."""
+    first = cell.items[0] if isinstance(cell, Row) and cell.items else cell
+    return isinstance(first, Sign) and SIGNS[first.key].kind == "relation"
+
+
+def natural_widths(table: Table, measure: Callable[[Cell], float]) -> list[float]:
+    rows: Sequence[Iterable[Cell]] = [table.header, *table.rows] if table.header else table.rows
+    return [max(map(measure, column)) for column in zip(*rows, strict=True)]
+
+
+def fitted(widths: Sequence[float], room: float) -> list[float] | None:
+    """The columns' widths with the widest cut down to fit the room, or None if that leaves them too narrow to read."""
+    left = room - GAP * (len(widths) - 1)
+    for index, width in enumerate(sorted(widths)):
+        most = left / (len(widths) - index)
+        if width > most:
+            return [min(each, most) for each in widths] if most >= _NARROWEST else None
+        left -= width
+    return list(widths)
+
+
+def unfolded(table: Table) -> Bullets:
+    """A table with too many columns for the page, as a list of its rows in running text."""
+    items = []
+    for cells in table.rows:
+        parts: list[Inline] = []
+        for index, cell in enumerate(cells):
+            if cell == "" or isinstance(cell, Bar):
+                continue
+            if table.header:
+                title = table.header[index]
+                parts += ["; ", (title, ": ", cell) if title else cell]
+            else:
+                is_sum = index + 1 < len(cells) and continues(cells[index + 1])
+                parts += [" " if continues(cell) else ": " if is_sum else ", ", cell]
+        items.append((Paragraph(tuple(parts[1:])),))
+    return Bullets(tuple(items))

@@ -1,0 +1,173 @@
+"""Documents built by hand, with every kind of block and formula among them."""
+
+from symbn.document.blocks import (
+    Bar,
+    Bullets,
+    Code,
+    Document,
+    Equations,
+    Heading,
+    Line,
+    Paragraph,
+    Result,
+    Step,
+    Styled,
+    Table,
+    bullets,
+    chain,
+)
+from symbn.document.math import (
+    SIGNS,
+    Name,
+    Number,
+    Root,
+    Word,
+    big,
+    call,
+    fenced,
+    joined,
+    product,
+    ratio,
+    row,
+    sub,
+    sup,
+)
+
+R, S, W, r, s, w = map(Name, "RSWrsw")
+
+
+def P(event, *given):
+    return call("P", row(event, "|", joined(",", given)) if given else event)
+
+
+def worked(*terms, value):
+    return joined("+", [joined("×", map(Number, term.split())) for term in terms]), row("=", Number(value))
+
+
+DERIVATION = Document(
+    (
+        Heading(P(R, w)),
+        Step(
+            "Write the joint by the chain rule.",
+            (chain(P(R, w), product("α", call("P", R, w)), product("α", P(R), big("Σ", s), P(s, R), P(w, s, R))),),
+        ),
+        Step(
+            ("Sum out ", S, "."),
+            (
+                Table(
+                    (
+                        (r, *worked("0.01 0.99", "0.99 0.8", value="0.8019")),
+                        (row("¬", r), *worked("0.4 0.9", "0.6 0", value="0.36")),
+                    ),
+                    align="r",
+                ),
+            ),
+            row(call(sub("f", 1), R), "=", product(big("Σ", s), P(s, R), P(w, s, R))),
+        ),
+        Result(
+            (
+                Equations(
+                    (
+                        Line(P(r, w), "=", row(ratio(891, 2491), "≈", Number("0.357688"))),
+                        Line(P(row("¬", r), w), "=", row(ratio(1600, 2491), "≈", Number("0.642312"))),
+                    )
+                ),
+            )
+        ),
+    )
+)
+
+FORMULAS = (
+    row(sub("θ", row(r, "|", row("+", s))), "∝", sup(r, 1), "−", sup(fenced(row(1, "−", Name("p"))), 2)),
+    row(ratio(row(1, "+", Root(Number("5"))), product(2, Name("p"))), "≠", Root(R, 3), "·", Number("-1.2e-400")),
+    row(
+        product(big("arg max", r, s), big("max", w), big("Π", Name("i")), call("EU", Name("take"))),
+        "∈",
+        fenced(0, 1, brackets="[]"),
+    ),
+    row(fenced(Number("0.2%"), Number("1,024"), Number("1/3"), brackets="⟨⟩"), "→", fenced(R, S, brackets="{}")),
+    row(ratio(row("∂", P(r)), row("∂", Name("p"))), "≤", fenced(row("−", s), brackets="||"), Word(" for all "), s),
+    row(P(row(Name("Weather"), "=", Name("light fog")), row("−", s)), "=", sup(fenced(ratio(1, 2)), 3)),
+)
+
+EVERYTHING = Document(
+    (
+        Heading("A worksheet", 1),
+        Paragraph(
+            (
+                "Text that is ",
+                Styled("strong", "strong"),
+                ", ",
+                Styled("emphasis", "stressed"),
+                " or ",
+                Styled("code", "P(a | b)"),
+                ".",
+            )
+        ),
+        *DERIVATION.blocks,
+        Heading("Formulas", 3),
+        bullets(FORMULAS),
+        chain(Name("x"), *FORMULAS),
+        Paragraph(tuple(part for key in SIGNS for part in (row(R, key, S), "; "))),
+        Bullets(((Paragraph("third"), bullets(["within"])), (Paragraph("fourth"),)), start=3),
+        Table(((P(r, w), Number("0.36"), Bar(0.36)), ("the rest", Number("1"), Bar(1))), ("Event", "Value", ""), "lr"),
+        Code("P(R) = 0.2\n  T: 1  # indented"),
+    ),
+    "A title",
+)
+
+
+def long_sum(terms):
+    return joined("+", [row(Number(f"0.{index}"), "×", Number("0.25")) for index in range(terms)])
+
+
+LONG = Document(
+    (
+        Step(
+            "A long sum.",
+            (chain(P(r), long_sum(30), product(*[P(Name(f"Name{index}"), R, S) for index in range(14)])),),
+        ),
+        Step("Long worked lines.", (Table(tuple((state, long_sum(12), row("=", Number("0.5"))) for state in (r, s))),)),
+        Step(
+            ("Within a sentence, ", call("f", *[Name(f"Variable{index}") for index in range(20)]), "."),
+            (),
+            row(R, "=", long_sum(12)),
+        ),
+        Step(
+            "Many columns.",
+            (Table((tuple(Number(f"0.123{index}") for index in range(24)),), tuple("abcdefghijklmnopqrstuvwx")),),
+        ),
+        Step(
+            "Many rows.",
+            (
+                Table(
+                    tuple((Number(str(index)), "some words " * (index % 40 // 39 * 14 + 1)) for index in range(70)),
+                    ("Row", "Text"),
+                    "r",
+                ),
+            ),
+        ),
+        Result(
+            (chain(P(r), ratio(Number("1234567890" * 25), Number("9876543210" * 25)), ratio(long_sum(9), long_sum(2))),)
+        ),
+    )
+)
+
+
+def naming(name):
+    """A document with the name in every place that holds a user's text."""
+    return Document(
+        (
+            Heading(("Of ", name)),
+            Paragraph(name),
+            Step(
+                (name, " and ", Name(name)),
+                (chain(P(Name(name)), product(big("Σ", Name(name)), sub("θ", Name(name)))),),
+            ),
+            Table(((name, Name(name)),), (name, Styled("strong", name))),
+            Table(((Name(name), name),)),
+            bullets([name, Styled("code", name)]),
+            Code(name),
+        ),
+        name,
+    )
