@@ -1,0 +1,122 @@
+"""Bytes to and from files, and bytes to text, for every kind of file that symbn handles."""
+
+import gzip
+import io
+import os
+import stat
+import sys
+import zlib
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+from symbn import limits
+from symbn.errors import LimitError, Source, SymbnError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_CHUNK = 2**20
+_STANDARD_STREAMS = {"-": 1, "/dev/stdout": 1, "/dev/fd/1": 1, "/dev/stderr": 2, "/dev/fd/2": 2}
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """The contents of a file, or of standard input for `-`, decompressed if they are gzipped."""
+    name = os.fspath(path)
+    try:
+        if name == "-":
+            return decompressed(_bounded(sys.stdin.buffer, "standard input"), "standard input")
+        with open(os.path.expanduser(name), "rb") as file:
+            return decompressed(_bounded(file, name), name)
+    except FileNotFoundError:
+        raise SymbnError(f"there is no file {name}") from None
+    except IsADirectoryError:
+        raise SymbnError(f"{name} is a directory, not a file") from None
+    except (OSError, ValueError) as error:
+        raise SymbnError(f"cannot read {name}: {_reason(error)}") from None
+
+
+def decompressed(data: bytes, name: str) -> bytes:
+    """The data itself, unless it is gzipped."""
+    if not data.startswith(_GZIP_MAGIC):
+        return data
+    try:
+        return _bounded(gzip.GzipFile(fileobj=io.BytesIO(data)), name)
+    except (OSError, EOFError, zlib.error) as error:
+        raise SymbnError(f"{name} is a damaged gzip file: {error}", hint="Copy or download it again.") from None
+
+
+def _bounded(file: BinaryIO | gzip.GzipFile, name: str) -> bytes:
+    chunks = []
+    room = limits.FILE_BYTES
+    while chunk := file.read(_CHUNK):
+        chunks.append(chunk)
+        if (room := room - len(chunk)) < 0:
+            raise LimitError(f"{name} holds more than {limits.FILE_BYTES // 2**20:,} MB, which is the limit")
+    return b"".join(chunks)
+
+
+def decode(data: bytes, name: str) -> Source:
+    """The text of a file in UTF-8, UTF-16 or Windows-1252, with every line ending in a line feed."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if match is None or "\0" in (text := str(match)):
+        raise SymbnError(f"{name or 'this'} is not a text file", hint="If it should be, save it as UTF-8.")
+    return text_source(text, name)
+
+
+def text_source(text: str, name: str) -> Source:
+    """A text without its byte order mark, and with every line ending in a line feed."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return Source(name, text.removeprefix("\ufeff"))
+
+
+def write_bytes(path: PathLike, data: bytes) -> None:
+    """Write a whole file or leave the old one as it was. `-` is standard output, and `.gz` compresses."""
+    name = os.fspath(path)
+    if name.lower().endswith(".gz"):
+        data = gzip.compress(data, compresslevel=6, mtime=0)
+    try:
+        target = Path(os.path.expanduser(name))
+        if name in _STANDARD_STREAMS:
+            # Opening these by name would truncate a file that the shell is appending to.
+            sys.stdout.flush()
+            with open(_STANDARD_STREAMS[name], "wb", closefd=False) as stream:
+                stream.write(data)
+        elif name.endswith(("/", os.sep)) or target.is_dir():
+            raise SymbnError(f"cannot write {name}: it names a directory", hint="Add the name of a file.")
+        elif target.exists() and not target.is_file():
+            target.write_bytes(data)  # A device or a pipe has no old contents, and must not be replaced.
+        else:
+            _replace(Path(os.path.realpath(target)), data)
+    except BrokenPipeError:
+        raise
+    except FileNotFoundError:
+        raise SymbnError(f"cannot write {name}: there is no directory {target.parent}") from None
+    except (OSError, ValueError) as error:
+        raise SymbnError(f"cannot write {name}: {_reason(error)}") from None
+
+
+def _replace(target: Path, data: bytes) -> None:
+    try:
+        # Renaming would replace even a read-only file, so first ask for the right to write it.
+        os.close(os.open(target, os.O_WRONLY))
+        mode = stat.S_IMODE(target.stat().st_mode)
+    except FileNotFoundError:
+        mode = None
+    temporary = target.with_name(f".symbn-{os.urandom(8).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            if mode is not None:
+                temporary.chmod(mode)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _reason(error: Exception) -> str:
+    return str(getattr(error, "strerror", None) or error).lower()

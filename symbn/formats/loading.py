@@ -1,0 +1,98 @@
+"""From a path, some bytes or a text to a validated model, in any format."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from symbn.errors import Source, SymbnError, listing, suggestion
+from symbn.formats.files import PathLike, decode, decompressed, read_bytes, text_source
+from symbn.formats.kinds import FORMATS, ending, format_by_content, format_by_ending, is_xml, stem
+from symbn.model.build import build
+from symbn.model.draft import Draft
+from symbn.model.model import Model
+
+if TYPE_CHECKING:
+    from importlib.resources.abc import Traversable
+
+_UNREADABLE = {
+    ".neta": ("Netica's binary .neta format", "Save it from Netica as .dne."),
+    ".hkb": ("Hugin's binary .hkb format", "Save it from Hugin as .net."),
+    ".evid": ("UAI's format for evidence", "Name the .uai file, and put the evidence in the question."),
+}
+
+
+def load_model(path: PathLike, *, normalize: bool = False) -> Model:
+    """The network in a file, on standard input (`-`), or bundled under this name."""
+    name = os.fspath(path)
+    if name == "-":
+        return read_model(read_bytes(name), "standard input", normalize=normalize)
+    expanded = os.path.expanduser(name)
+    if not os.path.exists(expanded) or os.path.isdir(expanded):
+        if example := _examples().get(name.casefold().removesuffix(".bn")):
+            return read_model(example.read_bytes(), example.name, normalize=normalize)
+        if not os.path.lexists(expanded):
+            raise SymbnError(f"there is no file or bundled example named {name}", hint=_nearest(Path(expanded)))
+    return read_model(read_bytes(name), name, normalize=normalize)
+
+
+def read_model(data: bytes, name: str, *, normalize: bool = False) -> Model:
+    """The network in the contents of a file with this name."""
+    if ending(name) in _UNREADABLE:
+        what, hint = _UNREADABLE[ending(name)]
+        raise SymbnError(f"{name} is in {what}, which cannot be read as a network", hint=hint)
+    return _model(decode(decompressed(data, name), name), format_by_ending(name), normalize)
+
+
+def parse_model(text: str, format: str | None = "bn", *, name: str = "", normalize: bool = False) -> Model:
+    """The network in a text. With no format, the text tells which it is in."""
+    if format is not None and (format := format.lower()) not in FORMATS:
+        raise SymbnError(f"there is no format {format}", hint=f"The formats are {listing(FORMATS)}.")
+    return _model(text_source(text, name), format, normalize)
+
+
+def example_names() -> list[str]:
+    """The names of the bundled networks."""
+    return sorted(_examples())
+
+
+def _examples() -> dict[str, "Traversable"]:
+    from importlib.resources import files
+
+    return {
+        file.name.removesuffix(".bn"): file for file in files("symbn_examples").iterdir() if file.name[-3:] == ".bn"
+    }
+
+
+def _nearest(path: Path) -> str:
+    try:
+        networks = sorted(name for name in os.listdir(path.parent) if format_by_ending(name))
+    except (OSError, ValueError):
+        networks = []
+    same_stem = [name for name in networks if stem(name).casefold() == stem(path.name).casefold()]
+    if same_stem:
+        return f"Did you mean {path.parent / same_stem[0]}?"
+    if near := suggestion(path.name, networks) or suggestion(stem(path.name), example_names()):
+        return near
+    return f"The bundled examples are {listing(example_names(), 40)}."
+
+
+def _model(source: Source, format: str | None, normalize: bool) -> Model:
+    if not source.text or source.text.isspace():
+        raise SymbnError(f"{source.name or 'the text'} is empty, so the network has no variables")
+    draft = _read(source, format)
+    if draft.name.casefold() in ("", "unknown") and source.name != "standard input":
+        draft = draft._replace(name=stem(source.name))
+    return build(draft, normalize=normalize)
+
+
+def _read(source: Source, format: str | None) -> Draft:
+    """Each reader is imported only when it is needed."""
+    # Weka saves XML under the ending .bif, and .xml says nothing, so the root element decides.
+    if format in ("xmlbif", "xdsl") or is_xml(source.text):
+        raise SymbnError("XML")
+    match format or format_by_content(source.text):
+        case "bif":
+            from symbn.formats.bif import read_bif as read
+        case _:
+            from symbn.language.networks import read_network as read
+    return read(source)
