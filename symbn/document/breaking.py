@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 
-from symbn.document.blocks import Bar, Bullets, Cell, Inline, Paragraph, Styled, Table
+from symbn.document.blocks import Bar, Bullets, Cell, Inline, Line, Paragraph, Styled, Table
 from symbn.document.math import (
     SIGNS,
     Big,
@@ -29,6 +30,8 @@ Measure = Callable[[Math], float]
 BAR_WIDTH = 20
 GAP = 2
 _NARROWEST = 20
+_RELATION = 5
+_WIDE = "mw%&#@<>=+_"
 
 # How firmly a sign holds its two sides together. Any other relation holds as = does, and any other operator as +.
 _HOLD = {"|": 1, ";": 2, ":": 2, ",": 3, "∨": 4, "∧": 5, "=": 6, "+": 7, "−": 7, "/": 8, "×": 9, "·": 9, " ": 10}
@@ -73,6 +76,38 @@ def lines(math: Math, room: float, measure: Measure) -> list[Math]:
             filled.append(list(piece))
             used = width
     return [Row(tuple(line)) for line in filled]
+
+
+def spans(math: Math, room: float) -> list[Math]:
+    """Short pieces, for a format that fills its own lines: a break is offered at each term, factor and relation."""
+    runs: list[list[Math]] = []
+    for piece in pieces(math, room, breadth):
+        runs.append([])
+        wide = breadth(Row(tuple(piece))) > _NARROWEST
+        for before, item in pairwise([Word(""), *piece]):
+            loose = isinstance(item, Sign) and item.key in ("=", "≈", "∝", "→", "←", "+", "−", " ")
+            if wide and (loose or before == Sign(",")) and runs[-1] and not isinstance(before, Big):
+                runs.append([])
+            runs[-1].append(item)
+    return [Row(tuple(run)) for run in runs]
+
+
+def sides(equations: Sequence[Line], room: float, measure: Measure) -> tuple[bool, float]:
+    """Whether the left sides are so long that they stand above their lines, and the room for the right sides."""
+    margin = max((measure(line.left) for line in equations if line.left is not None), default=0)
+    above = margin > room / 3 and margin + max(measure(line.right) for line in equations) + _RELATION > room
+    return above, room - (GAP if above else margin) - _RELATION
+
+
+def aligned(equations: Sequence[Line], room: float, measure: Measure) -> Iterator[tuple[Math | None, int, Math]]:
+    """Each printed line: what stands left of the point of alignment, an indent in ems, and the rest."""
+    above, right_room = sides(equations, room, measure)
+    for left, relation, right in equations:
+        if above and left is not None:
+            yield from ((None, 0, part) for part in lines(left, room, measure))
+        first, *rest = lines(right, right_room, measure)
+        yield None if above else left, int(above), Row((node(relation), first))
+        yield from ((None, 2, part) for part in rest)
 
 
 def _cut(items: list[Math]) -> list[list[Math]]:
@@ -138,38 +173,51 @@ def scientific(number: Number) -> Math:
     return Row((Number(found[1]), node("×"), Script(Number("10"), above=Number((found[2] or "") + found[3]))))
 
 
-def breadth(content: Cell) -> float:
+def tall(math: Math) -> bool:
+    """Whether brackets around it must grow."""
+    return any(isinstance(item, Ratio | Big) or (isinstance(item, Fence) and tall(item.body)) for item in flat(math))
+
+
+def breadth(content: Cell, ideograph: float = 2) -> float:
     """An estimate of the typeset width, in widths of a digit. It errs on the wide side."""
+    of = partial(breadth, ideograph=ideograph)
     match content:
         case str():
-            return _letters(content)
+            return _letters(content, ideograph)
         case Name(text) | Word(text):
-            return _letters(text) + 0.15
+            return _letters(text, ideograph) + 0.15
         case Number(text):
             return len(text) - 0.44 * text.count(".") + 0.6 * text.count("-") + 3 * ("e" in text)
         case Sign(key):
             widths = {"|": 1.7, " ": 0.35, "(": 0.8, ")": 0.8, ",": 0.9}
             return widths.get(key) or {"relation": 2.7, "operator": 2.45}.get(SIGNS[key].kind, 1.5)
         case Row() | Product():
-            return sum(map(breadth, flat(content)))
+            return sum(map(of, flat(content)))
         case Script(base, below, above):
-            return breadth(base) + 0.8 * max(breadth(below or ""), breadth(above or ""))
+            return of(base) + 0.8 * max(of(below or ""), of(above or ""))
         case Ratio(numerator, denominator):
-            return max(breadth(numerator), breadth(denominator)) + 0.5
+            return max(of(numerator), of(denominator)) + 0.5
         case Root(body) | Fence(body):
-            return breadth(body) + 1.7
+            return of(body) + 1.7
         case Big(sign, below):
-            return max(3, 1.3 * len(sign), 0.8 * breadth(below or "")) + 0.4
+            return max(3, 1.3 * len(sign), 0.8 * of(below or "")) + 0.4
         case Styled(_, inner):
-            return 1.15 * breadth(inner)
+            return 1.15 * of(inner)
         case tuple():
-            return sum(map(breadth, content))
+            return sum(map(of, content))
         case Bar():
             return BAR_WIDTH
 
 
-def _letters(text: str) -> float:
-    return sum(2 if each > "\u2e7f" else 1.5 if each.isupper() or each in "mw%&#@<>=+_" else 0.98 for each in text)
+def _letters(text: str, ideograph: float) -> float:
+    return sum(
+        ideograph
+        if "\u0400" <= each < "\u1d00" or each > "\u2bff"
+        else 1.5
+        if each.isupper() or each in _WIDE
+        else 0.98
+        for each in text
+    )
 
 
 def leaves(content: Inline) -> Iterator[str | Math]:
@@ -188,6 +236,11 @@ def continues(cell: Cell) -> bool:
     """Whether the cell starts with a relation, and so carries on from the end of the cell before it."""
     first = cell.items[0] if isinstance(cell, Row) and cell.items else cell
     return isinstance(first, Sign) and SIGNS[first.key].kind == "relation"
+
+
+def following(table: Table) -> list[bool]:
+    """For each column, whether its cells carry on from those before them."""
+    return [index > 0 and any(continues(row[index]) for row in table.rows) for index in range(len(table.alignments))]
 
 
 def natural_widths(table: Table, measure: Callable[[Cell], float]) -> list[float]:

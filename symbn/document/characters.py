@@ -1,5 +1,7 @@
 """What any format does with awkward characters in a user's text."""
 
+import re
+import sys
 import unicodedata
 
 from symbn.document.math import SIGNS
@@ -20,8 +22,9 @@ def visible(text: str) -> str:
     return text if text.isprintable() else "".join(map(_visible, text))
 
 
-def code_lines(text: str) -> list[str]:
-    return [visible(line.expandtabs(4)) for line in text.splitlines()]
+def code_lines(text: str, longest: int = sys.maxsize) -> list[str]:
+    lines = (visible(line.expandtabs(4)) for line in text.splitlines())
+    return [line[at : at + longest] for line in lines for at in range(0, len(line) or 1, longest)]
 
 
 def running(text: str) -> str:
@@ -32,6 +35,16 @@ def running(text: str) -> str:
 def to_ascii(text: str) -> str:
     """Signs and Greek letters by name, letters without their accents, and anything else as its escape."""
     return text if text.isascii() else "".join(map(_to_ascii, unicodedata.normalize("NFC", text)))
+
+
+def foreign(text: str) -> bool:
+    """Whether the text goes beyond Latin, Greek, Cyrillic and signs, which the bundled fonts cover."""
+    return re.search("[^\0-\u052f\u1d00-\u2bff]", text) is not None
+
+
+def is_letter(text: str) -> bool:
+    """Whether a name is one letter that mathematical fonts have in italic."""
+    return len(text) == 1 and ((text.isascii() and text.isalpha()) or bool(greek_name(text)))
 
 
 def greek_name(character: str) -> str:

@@ -58,7 +58,7 @@ SIGNS = {
     ":": Spelling("separator", ":", ":", r"\colon", 'class("punctuation", colon)'),
     "prefix +": Spelling("tight", "+", "+", "{+}", 'class("normal", +)'),
     "prefix −": Spelling("tight", "−", "-", "{-}", 'class("normal", −)'),
-    " ": Spelling("tight", " ", " ", r"\thinspace", "thin"),
+    " ": Spelling("tight", " ", " ", r"\,", "thin"),
     "(": Spelling("tight", "(", "(", "(", r"\("),
     ")": Spelling("tight", ")", ")", ")", r"\)"),
     "[": Spelling("tight", "[", "[", r"\lbrack", r"\["),

@@ -1,6 +1,15 @@
 """A document or a picture in each format. Each renderer is imported when it is first used."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from symbn.document.blocks import Document, Inline
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from symbn.document.figures import Chart, Picture
 
 
 def text(document: Document, width: int = 80, ascii: bool = False) -> str:
@@ -15,3 +24,61 @@ def line(content: Inline, ascii: bool = False) -> str:
     from symbn.document.text import Terminal
 
     return Terminal(ascii).line(content)
+
+
+def latex(document: Document, standalone: bool = False) -> str:
+    """A fragment for a document that uses amsmath and booktabs, or a whole document."""
+    from symbn.document.latex import source
+
+    return source(document, standalone)
+
+
+def markdown(document: Document) -> str:
+    from symbn.document.markdown import source
+
+    return source(document)
+
+
+def html(document: Document, standalone: bool = True) -> str:
+    """A whole page, or one `div` of class `symbn` for a page that has the `stylesheet`."""
+    from symbn.document.html import source
+
+    return source(document, standalone)
+
+
+def stylesheet() -> str:
+    """CSS that touches nothing outside the classes `symbn` and `symbn-page`."""
+    from symbn.document.html import stylesheet
+
+    return stylesheet()
+
+
+def pdf(document: Document) -> bytes:
+    from symbn.document.pictures import compiled
+    from symbn.document.typeset import source
+
+    return compiled(source(document), "pdf")
+
+
+def svg(picture: Picture) -> str:
+    """In a graph, each node is a `g` element whose `data-node` is its name."""
+    from symbn.document.pictures import svg
+
+    return svg(picture)
+
+
+def figure_bytes(picture: Picture, ending: str) -> bytes:
+    """The file for an ending, with or without its dot: svg, png, pdf or, for a graph, dot."""
+    from symbn.document.pictures import saved
+
+    return saved(picture, ending)
+
+
+def chart(picture: Chart) -> Figure:
+    """The chart as a matplotlib figure."""
+    from symbn.document.pictures import require_matplotlib
+
+    require_matplotlib()
+    from symbn.document.charts import figure
+
+    return figure(picture)

@@ -11,8 +11,8 @@ from symbn.document import blocks as b
 from symbn.document import math as m
 from symbn.document.breaking import (
     BAR_WIDTH,
-    continues,
     fitted,
+    following,
     leaves,
     natural_widths,
     operand,
@@ -116,7 +116,7 @@ class Terminal(NamedTuple):
             column = [[line] for line in padded] if padded else [self._cell(cell, int(widths[index])) for cell in cells]
             columns.append([self._cell(table.header[index], int(widths[index])), *column] if table.header else column)
         sizes = [max(cell_len(line) for cell in column for line in cell) for column in columns]
-        follows = [any(continues(row[index]) for row in table.rows) for index in range(len(columns))]
+        follows = following(table)
         lines = []
         for number, parts in enumerate(zip(*columns, strict=True)):
             row = [""] * max(map(len, parts))

@@ -6,6 +6,7 @@ from symbn.document.blocks import (
     Code,
     Document,
     Equations,
+    Figure,
     Heading,
     Line,
     Paragraph,
@@ -16,6 +17,7 @@ from symbn.document.blocks import (
     bullets,
     chain,
 )
+from symbn.document.figures import Axis, Edge, Graph, HeatMap, LineChart, Node, Point, Series, Share, Swing, Tornado
 from symbn.document.math import (
     SIGNS,
     Name,
@@ -171,3 +173,55 @@ def naming(name):
         ),
         name,
     )
+
+
+GRAPH = Graph(
+    (
+        Node("Rain", role="query", bars=(Share("T", 0.358, "35.8%"), Share("F", 0.642, "64.2%"))),
+        Node("Sprinkler", role="intervened"),
+        Node("Wet", "Wet = T", role="evidence"),
+        Node("Umbrella", shape="square"),
+        Node("Comfort", shape="diamond", role="open"),
+        Node("A rather long name for one variable", role="blocked"),
+        Node("A, B, C", shape="box"),
+        Node("B, C, D", shape="box"),
+        Node("Alone", role="faded"),
+    ),
+    (
+        Edge("Rain", "Sprinkler", role="cut"),
+        Edge("Rain", "Wet", role="open"),
+        Edge("Sprinkler", "Wet"),
+        Edge("Wet", "Comfort", role="blocked"),
+        Edge("Umbrella", "Comfort"),
+        Edge("A rather long name for one variable", "Sprinkler", False, "fill-in"),
+        Edge("A, B, C", "B, C, D", False, label="B, C"),
+    ),
+)
+
+_GRID = tuple(index / 20 for index in range(21))
+_CURVE = tuple(x / (0.2 + 0.8 * x) for x in _GRID)
+CHARTS = (
+    LineChart(
+        Axis("P(r)"),
+        Axis("P(r | w)", limits=(0, 1)),
+        (
+            Series("exact", _GRID, _CURVE, tuple(0.9 * y for y in _CURVE), tuple(y**0.8 for y in _CURVE)),
+            Series("_cost in $a_$", _GRID, tuple(x * x for x in _GRID), style="markers"),
+            Series("", (0, 1), (0, 1), style="reference"),
+        ),
+        (Point(0.2, 5 / 9, "now"),),
+        "A curve",
+    ),
+    Tornado(Axis("P(r | w)"), 0.36, (Swing("P(r)", 0.2, 0.5), Swing("P(s | ¬r)", 0.45, 0.3), Swing("p", 0.37, 0.38))),
+    HeatMap(
+        Axis("p"),
+        Axis("q"),
+        _GRID,
+        _GRID,
+        tuple(tuple(x * y for x in _GRID) for y in _GRID),
+        "p q",
+        0.25,
+        (Point(0.9, 0.1, "now"),),
+    ),
+)
+PICTURES = Document(tuple(Figure(picture, ("A caption with ", P(r), ".")) for picture in (GRAPH, *CHARTS)))

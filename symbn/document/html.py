@@ -1,0 +1,182 @@
+"""HTML with MathML: no script, and nothing fetched."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from html import escape
+from importlib.resources import files
+from typing import assert_never
+
+from symbn.document import blocks as b
+from symbn.document import math as m
+from symbn.document.breaking import breadth, fitted, following, natural_widths, scientific, sides, spans, tall
+from symbn.document.characters import code_lines, is_letter, running, visible
+from symbn.document.figures import Graph
+from symbn.document.pictures import NO_CHARTS, can_draw, svg
+
+_ROOM = 80
+
+# The space on each side of a sign, in ems, as TeX has it.
+_SPACE = {"relation": (0.28, 0.28), "operator": (0.22, 0.22), "separator": (0, 0.2), "tight": (0, 0)}
+
+_PAGE = """<!DOCTYPE html>
+<html lang="en" class="symbn-page">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>
+{style}</style>
+</head>
+<body>
+{body}
+</body>
+</html>
+"""
+
+
+def stylesheet() -> str:
+    return files("symbn.document").joinpath("style.css").read_text(encoding="utf-8")
+
+
+def source(document: b.Document, standalone: bool) -> str:
+    # A notebook's MathJax would otherwise look for dollar signs in the names.
+    body = f'<div class="symbn tex2jax_ignore mathjax_ignore">\n{_blocks(document.blocks, _ROOM)}\n</div>'
+    return _PAGE.format(title=_inline(document.title or "symbn"), style=stylesheet(), body=body) if standalone else body
+
+
+def _blocks(blocks: Sequence[b.Block], room: float) -> str:
+    return "\n".join(_block(block, number, room) for number, block in b.numbered(blocks))
+
+
+def _block(block: b.Block, number: int, room: float) -> str:
+    match block:
+        case b.Heading(content, level):
+            return f"<h{level}>{_inline(content, room / 1.4)}</h{level}>"
+        case b.Paragraph(content):
+            return f"<p>{_inline(content, room)}</p>"
+        case b.Step(sentence, body, formula):
+            room = max(room - 4, _ROOM / 2)
+            head = f'<span class="sentence">{_inline(sentence, room)}</span>'
+            head += "" if formula is None else f' <span class="formula">{_inline(formula, room)}</span>'
+            return f'<ol class="step" start="{number}"><li><p>{head}</p>\n{_blocks(body, room)}</li></ol>'
+        case b.Equations(equations):
+            return _equations(equations, room)
+        case b.Table():
+            return _table(block, room)
+        case b.Bullets(items, start):
+            inside = "\n".join(f"<li>{_blocks(item, max(room - 4, _ROOM / 2))}</li>" for item in items)
+            return f"<ul>{inside}</ul>" if start is None else f'<ol start="{start}">{inside}</ol>'
+        case b.Code(text):
+            return "<pre><code>" + escape("\n".join(code_lines(text))) + "</code></pre>"
+        case b.Result(body):
+            return f'<div class="result">\n{_blocks(body, room - 4)}\n</div>'
+        case b.Figure():
+            return _figure(block, room)
+    assert_never(block)
+
+
+def _equations(equations: Sequence[b.Line], room: float) -> str:
+    above, right_room = sides(equations, room, breadth)
+    rows = []
+    for left, relation, right in equations:
+        side = "" if left is None else _formula(left, room, display=True)
+        if above and side:
+            rows.append(f'<div class="above">{side}</div>')
+        rest = _formula(right, right_room, display=True)
+        cells = ("" if above else side, _inline(m.node(relation)), rest)
+        rows.append('<div class="left">{}</div><div>{}</div><div>{}</div>'.format(*cells))
+    return '<div class="equations">\n' + "\n".join(rows) + "\n</div>"
+
+
+def _table(table: b.Table, room: float) -> str:
+    """One too wide to wrap scrolls sideways."""
+    natural = natural_widths(table, breadth)
+    widths = fitted(natural, room) or [min(width, room / 2) for width in natural]
+    classes = [
+        align + " follows" * near + " wraps" * (full > room / 4 and not near)
+        for align, near, full in zip(table.alignments, following(table), natural, strict=True)
+    ]
+
+    def line(tag: str, cells: Sequence[b.Cell]) -> str:
+        parts = zip(classes, cells, widths, strict=True)
+        return (
+            "<tr>" + "".join(f'<{tag} class="{c}">{_inline(cell, width)}</{tag}>' for c, cell, width in parts) + "</tr>"
+        )
+
+    head = f"<thead>{line('th', table.header)}</thead>" if table.header else ""
+    rows = "\n".join(line("td", row) for row in table.rows)
+    kind = "ruled" if head else "worked"
+    return f'<div class="table"><table class="{kind}">{head}<tbody>\n{rows}\n</tbody></table></div>'
+
+
+def _figure(figure: b.Figure, room: float) -> str:
+    if not can_draw(figure.picture):
+        return f'<p class="note">{escape(NO_CHARTS)}</p>'
+    image = svg(figure.picture)
+    if not isinstance(figure.picture, Graph):
+        # As an image, a chart's own styles and identifiers stay out of the page.
+        data = b64encode(image.encode()).decode()
+        image = f'<img alt="{_inline(figure.picture.title or "A chart")}" src="data:image/svg+xml;base64,{data}">'
+    caption = f"<figcaption>{_inline(figure.caption, room)}</figcaption>" if figure.caption else ""
+    return f"<figure>{image}{caption}</figure>"
+
+
+def _inline(content: b.Cell, room: float = _ROOM) -> str:
+    match content:
+        case str():
+            return escape(running(content))
+        case tuple():
+            return "".join(_inline(part, room) for part in content)
+        case b.Styled(style, inner):
+            tag = {"emphasis": "em", "strong": "strong", "code": "code"}[style]
+            return f"<{tag}>{_inline(inner, room)}</{tag}>"
+        case b.Bar():
+            return f'<svg class="bar" width="160" height="11"><rect width="{content.length:.1%}" height="11"/></svg>'
+        case _:
+            return _formula(content, room, display=False)
+
+
+def _formula(math: m.Math, room: float, display: bool) -> str:
+    """Browsers break no line within a math element, so each span has its own."""
+    tag = '<math displaystyle="true">' if display else "<math>"
+    return "".join(f"{tag}{_mathml(span)}</math>" for span in spans(math, room))
+
+
+def _mathml(math: m.Math, small: bool = False) -> str:
+    """One element. In a script, which is `small`, signs have little space around them."""
+    match math:
+        case m.Name(text) if is_letter(text):
+            return f"<mi>{text}</mi>"
+        case m.Name(text) | m.Word(text):
+            return f"<mtext>{escape(visible(text))}</mtext>"
+        case m.Number(text):
+            power = scientific(math)
+            return f"<mn>{escape(visible(text)).replace('-', '−')}</mn>" if power is math else _mathml(power, small)
+        case m.Sign(" "):
+            return '<mspace width="0.2em"></mspace>'
+        case m.Sign(key):
+            sign = m.SIGNS[key]
+            if sign.text.isalpha():
+                return f"<mi>{sign.text}</mi>"
+            before, after = (space / (5 if small else 1) for space in _SPACE[sign.kind])
+            return f'<mo stretchy="false" lspace="{before:g}em" rspace="{after:g}em">{escape(sign.text)}</mo>'
+        case m.Row() | m.Product():
+            return "<mrow>" + "".join(_mathml(item, small) for item in m.flat(math)) + "</mrow>"
+        case m.Script(base, below, above):
+            tag = "m" + "sub" * (below is not None) + "sup" * (above is not None)
+            scripts = "".join(_mathml(script, True) for script in (below, above) if script is not None)
+            return f"<{tag}>{_mathml(base, small)}{scripts}</{tag}>" if scripts else _mathml(base, small)
+        case m.Ratio(numerator, denominator):
+            return f"<mfrac>{_mathml(numerator, small)}{_mathml(denominator, small)}</mfrac>"
+        case m.Root(radicand, 2):
+            return f"<msqrt>{_mathml(radicand, small)}</msqrt>"
+        case m.Root(radicand, degree):
+            return f"<mroot>{_mathml(radicand, small)}<mn>{degree}</mn></mroot>"
+        case m.Fence(body):
+            tag = "<mo>" if tall(body) else '<mo stretchy="false">'
+            return f"<mrow>{tag}{math.brackets[0]}</mo>{_mathml(body, small)}{tag}{math.brackets[1]}</mo></mrow>"
+        case m.Big(name, below):
+            text = {"Σ": "∑", "Π": "∏"}.get(name, name)
+            operator = f'<mo movablelimits="true" lspace="0" rspace="0">{text}</mo>'
+            return operator if below is None else f"<munder>{operator}{_mathml(below, True)}</munder>"
+    assert_never(math)

@@ -1,0 +1,220 @@
+"""LaTeX that pdflatex compiles with amsmath and booktabs alone, in any font encoding. The source is ASCII."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import partial
+from itertools import groupby
+from math import ceil
+from typing import assert_never
+
+from symbn.document import blocks as b
+from symbn.document import math as m
+from symbn.document import tex
+from symbn.document.breaking import BAR_WIDTH, breadth, fitted, following, lines, natural_widths, unfolded
+from symbn.document.characters import code_lines, greek_name, running, visible
+
+_PREAMBLE = r"""\documentclass[fleqn]{article}
+\usepackage{amsmath}
+\usepackage{booktabs}
+\setlength{\textwidth}{16cm}
+\setlength{\textheight}{22.5cm}
+\setlength{\oddsidemargin}{0cm}
+\setlength{\topmargin}{-1.3cm}
+\setlength{\mathindent}{0pt}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{1ex plus 0.5ex}
+\begin{document}
+"""
+
+# Digits on a line: of the page above, and of the standard classes' pages, where a fragment may be pasted.
+_PAGE, _PASTED = 90, 66
+_INDENT = 5
+_DEEPEST_LIST = 4
+_TABLE_LINES = 16
+
+_SPECIAL = (
+    {spelling.text: rf"\ensuremath{{{spelling.latex}}}" for spelling in m.SIGNS.values() if spelling.text > "~"}
+    | {each: "\\" + each for each in "#$%&_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "`": r"\textasciigrave{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}", "\xa0": "~", "–": "--", "—": "---", "…": r"\ldots{}"}
+    | {"‘": "{`}", "’": "{'}", "“": "{``}", "”": "{''}", "¡": "{!`}", "¿": "{?`}", "µ": r"\ensuremath{\mu}"}
+    | {
+        "°": r"\ensuremath{^\circ}",
+        "£": r"\pounds{}",
+        "€": r"\texteuro{}",
+        "§": r"\S{}",
+        "ς": r"\ensuremath{\varsigma}",
+    }
+    | {"ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "Œ": r"\OE{}", "ø": r"\o{}", "Ø": r"\O{}"}
+    | {"ł": r"\l{}", "Ł": r"\L{}", "ı": r"\i{}", "√": r"\ensuremath{\surd}", "•": r"\ensuremath{\bullet}"}
+    | {each: rf"\textsubscript{{{digit}}}" for digit, each in enumerate("₀₁₂₃₄₅₆₇₈₉")}
+    | {each: rf"\textsuperscript{{{digit}}}" for digit, each in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
+)
+_ACCENTS = dict(
+    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327", "`'^~=u.\"rHvdc", strict=True)
+)
+_OGONEK = "\u0328"
+
+# A character that pdflatex lacks is shown by its code point, which is this wide.
+_measure = partial(breadth, ideograph=8)
+
+
+def source(document: b.Document, standalone: bool) -> str:
+    body = _blocks(document.blocks, _PAGE if standalone else _PASTED, 0)
+    body = f"\\begingroup\\allowdisplaybreaks\n\n{body}\n\n\\endgroup\n"
+    return f"{_PREAMBLE}{body}\\end{{document}}\n" if standalone else body
+
+
+def escaped(text: str) -> str:
+    """Text for text mode. `{}` keeps apart the pairs that TeX would make one character of."""
+    return re.sub(r"([-', ])(?=\1)|[^\w .,:;!?()+=/@'-]|[^\0-^a-z]", _escape, unicodedata.normalize("NFC", text))
+
+
+def _escape(found: re.Match[str]) -> str:
+    character = found[0]
+    if found[1]:
+        return character + "{}"
+    if character in _SPECIAL:
+        return _SPECIAL[character]
+    if greek_name(character):
+        return rf"\ensuremath{{{tex.letter(character)}}}"
+    base, *marks = list(unicodedata.normalize("NFD", character))
+    if base.isascii() and marks == [_OGONEK]:
+        return rf"{{\leavevmode\ooalign{{{base}\crcr\hidewidth\lower1.5ex\hbox{{`}}\crcr}}}}"
+    if base.isascii() and base.isalpha() and marks and all(mark in _ACCENTS for mark in marks):
+        base = r"\i" if base == "i" and marks != ["\u0323"] else base
+        for mark in marks:
+            base = f"\\{_ACCENTS[mark]}{{{base}}}"
+        return base
+    return rf"\texttt{{\footnotesize[U+{ord(character):04X}]}}\allowbreak{{}}"
+
+
+def _word(text: str) -> str:
+    return rf"\text{{{escaped(visible(text))}}}"
+
+
+def _inline(content: b.Cell, room: float) -> str:
+    match content:
+        case str():
+            # TeX reads a line of its input at a time, into a buffer of fixed size.
+            return "%\n".join(
+                escaped(part) for part in re.findall(r"(?s).{1,2000}(?: |\Z)|.{1,2000}", running(content))
+            )
+        case tuple():
+            return "".join(_inline(part, room) for part in content)
+        case b.Styled(style, inner):
+            command = {"emphasis": "emph", "strong": "textbf", "code": "texttt"}[style]
+            return f"\\{command}{{{_inline(inner, room)}}}"
+        case b.Bar():
+            return rf"\rule{{{content.length * BAR_WIDTH / 2:.2f}em}}{{1.3ex}}"
+        case _:
+            parts = (tex.formula(part, _word) for part in lines(content, room, _measure))
+            return "\\linebreak[0]%\n".join(f"${part}$" for part in parts if part)
+
+
+def _blocks(blocks: Sequence[b.Block], room: float, depth: int) -> str:
+    parts = []
+    for steps, run in groupby(b.numbered(blocks), lambda pair: isinstance(pair[1], b.Step)):
+        if steps:
+            parts.append(_list("enumerate", [(f"{number}.", (step,)) for number, step in run], room, depth))
+        else:
+            parts += [_block(block, room, depth) for _, block in run]
+    return _stacked(parts)
+
+
+def _stacked(parts: Sequence[str]) -> str:
+    """A display continues the paragraph before it; after a blank line it would leave an empty one."""
+    return "".join(("\n" if part.startswith(r"\begin{align*}") else "\n\n") + part for part in parts if part).lstrip()
+
+
+def _list(kind: str, items: Sequence[tuple[str, Sequence[b.Block]]], room: float, depth: int) -> str:
+    nested = depth < _DEEPEST_LIST
+    inner = room - _INDENT * nested
+    parts = []
+    for label, blocks in items:
+        step = blocks[0] if len(blocks) == 1 and isinstance(blocks[0], b.Step) else None
+        body = _blocks(blocks, inner, depth + 1) if step is None else _block(step, inner, depth + 1)
+        parts.append(f"\\item[{label}] {body}" if nested else f"{label} {body}")
+    body = "\n\n".join(parts)
+    return f"\\begin{{{kind}}}\n{body}\n\\end{{{kind}}}" if nested and parts else body
+
+
+def _block(block: b.Block, room: float, depth: int) -> str:
+    match block:
+        case b.Heading(content, level):
+            return f"\\{'sub' * min(level - 1, 2)}section*{{\\boldmath {_inline(content, room / 1.4)}}}"
+        case b.Paragraph(content):
+            return _paragraph(content, room)
+        case b.Step(sentence, body, formula):
+            if formula is None:
+                head = _paragraph(sentence, room)
+            elif _measure((sentence, formula)) + 2 <= room:
+                head = rf"{_inline(sentence, room)}\quad {_inline(formula, room)}"
+            else:
+                head = f"{_paragraph(sentence, room)}\n\n{_paragraph(formula, room)}"
+            return _stacked([head, _blocks(body, room, depth)])
+        case b.Equations(equations):
+            rows = tex.align_rows(equations, room, _measure, _word)
+            return "\n".join(_environment("align*", batch) for batch in tex.batches(rows, 200) if batch)
+        case b.Table():
+            return _table(block, room, depth)
+        case b.Bullets(items, start):
+            labels = (r"$\bullet$" if start is None else f"{start + index}." for index in range(len(items)))
+            return _list(
+                "itemize" if start is None else "enumerate", list(zip(labels, items, strict=True)), room, depth
+            )
+        case b.Code(text):
+            parts = code_lines(text, int(room / 1.06))
+            return _environment(
+                "flushleft", [rf"\mbox{{\ttfamily{{}}{escaped(part).replace(' ', '~')}}}" for part in parts]
+            )
+        case b.Result(body):
+            return _blocks(body, room, depth)
+        case b.Figure():
+            return ""
+    assert_never(block)
+
+
+def _paragraph(content: b.Inline, room: float) -> str:
+    """Ragged when it runs over a line: formulas leave TeX too few places to break for a justified one."""
+    text = _inline(content, room)
+    return f"{{\\raggedright {text}\\par}}" if "$" in text and _measure(content) > room else text
+
+
+def _environment(name: str, rows: Sequence[str]) -> str:
+    return "\n".join([f"\\begin{{{name}}}", " \\\\\n".join(rows), f"\\end{{{name}}}"])
+
+
+def _table(table: b.Table, room: float, depth: int) -> str:
+    """A tabular cannot cross a page, so a long table is several, each with the header."""
+    widths = fitted(natural_widths(table, _measure), room - 1)
+    if widths is None:
+        return _block(unfolded(table), room, depth)
+    if not widths:
+        return ""
+
+    def cell(content: b.Cell, width: float) -> str:
+        text = _inline(content, width + 1)
+        if _measure(content) <= width or isinstance(content, m.Math):
+            return text
+        return rf"\parbox[t]{{{width / 2:.1f}em}}{{\raggedright {text}\strut}}"
+
+    def line(cells: Sequence[b.Cell]) -> str:
+        return " & ".join(map(cell, cells, widths)) + r" \\"
+
+    head = [r"\toprule", line(table.header), r"\midrule"] if table.header else []
+    start = r"\begin{flushleft}\renewcommand{\arraystretch}{1.2}\setlength{\tabcolsep}{0.5em}"
+    columns = "".join("@{}" * near + align for near, align in zip(following(table), table.alignments, strict=True))
+    start += f"\n\\begin{{tabular}}{{@{{}}{columns}@{{}}}}"
+    end = [r"\bottomrule"] * bool(table.header) + ["\\end{tabular}\n\\end{flushleft}"]
+    batches: list[list[str]] = [[]]
+    used = 0
+    for cells in tex.table_lines(table, widths, _measure):
+        if used >= _TABLE_LINES:
+            batches.append([])
+            used = 0
+        batches[-1].append(line(cells))
+        used += max(ceil(_measure(each) / (width + 1)) for each, width in zip(cells, widths, strict=True)) or 1
+    return "\n".join("\n".join([start, *head, *batch, *end]) for batch in batches)

@@ -1,0 +1,83 @@
+"""A user's own Markdown as blocks, so that every format can show it. Raw HTML stays text."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.tree import SyntaxTreeNode
+
+from symbn.document.blocks import Block, Bullets, Code, Heading, Inline, Paragraph, Styled, Table
+from symbn.document.dollars import formula
+
+# As in Pandoc, a formula has no space inside its dollars and no digit after them, so `$5 or $6` is money.
+_DOLLARS = re.compile(r"\$\$([^$]+)\$\$|\$(?!\s)([^$]+)(?<![\s\\])\$(?!\d)")
+
+
+def prose(markdown: str) -> tuple[Block, ...]:
+    """Headings, lists, tables, code, emphasis, and `$…$` as far as `dollars.formula` reads it; else that is text.
+
+    A link or an image is shown as its text and its address.
+    """
+    # The parser drops whatever is nested past its limit, so that is far above real use.
+    parser = MarkdownIt("js-default", {"maxNesting": 60}).disable("strikethrough")
+    parser.inline.ruler.before("escape", "dollars", _dollars)
+    return tuple(_blocks(SyntaxTreeNode(parser.parse(markdown))))
+
+
+def _dollars(state: StateInline, silent: bool) -> bool:
+    found = _DOLLARS.match(state.src, state.pos, state.posMax)
+    if found:
+        if not silent:
+            state.push("dollars", "", 0).content = found[0]
+        state.pos = found.end()
+    return bool(found)
+
+
+def _blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
+    for node in parent.children:
+        match node.type:
+            case "heading":
+                yield Heading(_inline(node), int(node.tag[1]))
+            case "paragraph":
+                lines: list[list[SyntaxTreeNode]] = [[]]
+                for child in node.children[0].children:
+                    if child.type == "hardbreak":
+                        lines.append([])
+                    else:
+                        lines[-1].append(child)
+                yield from (Paragraph(_joined(line)) for line in lines)
+            case "bullet_list" | "ordered_list":
+                start = int(node.attrs.get("start", 1)) if node.type == "ordered_list" else None
+                yield Bullets(tuple(tuple(_blocks(item)) for item in node.children), start)
+            case "fence" | "code_block":
+                yield Code(node.content)
+            case "table":
+                header, *rows = (row.children for section in node.children for row in section.children)
+                align = "".join(str(cell.attrs.get("style", ":l")).partition(":")[2][0] for cell in header)
+                yield Table(tuple(tuple(map(_inline, row)) for row in rows), tuple(map(_inline, header)), align)
+            case _:
+                yield from _blocks(node)
+
+
+def _joined(nodes: Iterable[SyntaxTreeNode]) -> Inline:
+    parts = tuple(part for part in map(_inline, nodes) if part != "")
+    return parts[0] if len(parts) == 1 else parts
+
+
+def _inline(node: SyntaxTreeNode) -> Inline:
+    match node.type:
+        case "em" | "strong":
+            return Styled("strong" if node.type == "strong" else "emphasis", _joined(node.children))
+        case "code_inline":
+            return Styled("code", node.content)
+        case "dollars":
+            return formula(node.content.strip("$")) or node.content
+        case "softbreak" | "hardbreak":
+            return " "
+        case "link" | "image" if node.markup != "autolink":
+            return (_joined(node.children), f" ({node.attrs.get('href') or node.attrs.get('src', '')})")
+        case "text":
+            return node.content
+        case _:
+            return _joined(node.children)

@@ -1,0 +1,56 @@
+#let accent = rgb("#3b82c4")
+
+#set page(paper: "a4", margin: (x: 2.3cm, y: 2.4cm), numbering: "1")
+#set text(font: "New Computer Modern", size: 10.5pt)
+#set par(spacing: 1.05em)
+#set list(indent: 0.6em, spacing: 0.9em)
+#set enum(indent: 0.3em, spacing: 0.9em)
+#show heading: set block(above: 1.7em, below: 1em)
+#show heading.where(level: 1): set text(size: 16pt)
+#show heading.where(level: 2): set text(size: 13pt)
+#show math.equation: set text(weight: 450)
+#show math.equation.where(block: true): set align(left)
+#show math.equation.where(block: true): set block(breakable: true)
+#show math.equation.where(block: true): set par(leading: 0.8em)
+#show raw.where(block: true): set block(width: 100%, fill: luma(246), inset: 0.8em)
+
+#let step(number, body) = block(above: 1.4em, enum(
+  start: number, indent: 0pt, body-indent: 0.6em, numbering: n => strong[#n.], body,
+))
+
+#let result(body) = block(
+  width: 100%, above: 1.4em, inset: 0.9em, fill: accent.lighten(92%), stroke: (left: 2pt + accent), body,
+)
+
+#let gauge(width, share) = box(
+  width: width, height: 0.65em, fill: luma(238), align(left, box(width: share, height: 100%, fill: accent)),
+)
+
+// `near` lists the columns that start with a relation, and so stand close to the one before.
+#let rows(align, near, header, ..cells) = {
+  let ruled = header.len() > 0
+  let rule(thickness) = if ruled { (table.hline(stroke: thickness),) } else { () }
+  table(
+    columns: align.len(),
+    align: align,
+    stroke: none,
+    inset: (x, _) => (
+      y: 0.42em,
+      left: if x in near or (x == 0 and not ruled) { 0pt } else { 0.5em },
+      right: if x + 1 in near { 0pt } else { 0.5em },
+    ),
+    ..if ruled { (table.header(..rule(0.8pt), ..header, ..rule(0.4pt)),) },
+    ..cells,
+    ..rule(0.8pt),
+  )
+}
+
+// At its own size, or smaller if it would not fit on the page.
+#let picture(svg, caption) = layout(page => {
+  let size = measure(image(bytes(svg), format: "svg"))
+  let share = calc.min(0.8, page.width / size.width, 21cm / size.height)
+  align(center, block(breakable: false, {
+    image(bytes(svg), format: "svg", width: size.width * share)
+    text(size: 0.9em, caption)
+  }))
+})

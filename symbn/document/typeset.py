@@ -1,0 +1,148 @@
+"""Typst source, which `render.pdf` compiles. A user's text is always in a string, never in markup."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import assert_never
+
+from symbn.document import blocks as b
+from symbn.document import math as m
+from symbn.document.breaking import (
+    BAR_WIDTH,
+    aligned,
+    breadth,
+    fitted,
+    following,
+    lines,
+    natural_widths,
+    scientific,
+    tall,
+    unfolded,
+)
+from symbn.document.characters import code_lines, is_letter, running, visible
+from symbn.document.pictures import NO_CHARTS, can_draw, svg, typst_string
+
+_ROOM = 88
+_INDENT = 4
+_BIG = {"Σ": "sum", "Π": "product", "max": "max", "min": "min", "arg max": 'op("arg max", limits: #true)'}
+
+# An empty comment parts two tokens. A space would too, but beside a word it would be printed.
+_APART = "/**/"
+
+
+def source(document: b.Document) -> str:
+    style = files("symbn.document").joinpath("style.typ").read_text(encoding="utf-8")
+    title = typst_string(running(document.title)) if document.title else "none"
+    return f"#set document(title: {title}, date: none)\n{style}\n{_blocks(document.blocks, _ROOM)}\n"
+
+
+def _blocks(blocks: Sequence[b.Block], room: float) -> str:
+    return "\n\n".join(_block(block, number, max(room, _ROOM / 2)) for number, block in b.numbered(blocks))
+
+
+def _block(block: b.Block, number: int, room: float) -> str:
+    match block:
+        case b.Heading(content, level):
+            return f"#heading(level: {level})[{_inline(content, room / 1.4)}]"
+        case b.Paragraph(content):
+            return _inline(content, room)
+        case b.Step(sentence, body, formula):
+            room -= _INDENT
+            head = _inline(sentence, room)
+            if formula is not None:
+                head += "#h(1.2em)" if breadth((sentence, formula)) + 3 <= room else "#parbreak()"
+                head += _APART + _inline(formula, room)
+            sticky = "true" if body else "false"
+            return f"#step({number})[#block(sticky: {sticky})[{head}]\n\n{_blocks(body, room)}]"
+        case b.Equations(equations):
+            return _equations(equations, room)
+        case b.Table():
+            return _table(block, room)
+        case b.Bullets(items, start):
+            inside = "".join(f"[{_blocks(item, room - _INDENT)}],\n" for item in items)
+            return f"#list({inside})" if start is None else f"#enum(start: {start}, {inside})"
+        case b.Code(text):
+            parts = code_lines(text, int(room / 1.05))
+            return "#raw(block: true, " + typst_string("\n".join(parts)) + ")"
+        case b.Result(body):
+            return f"#result[{_blocks(body, room - _INDENT)}]"
+        case b.Figure(picture, caption):
+            if not can_draw(picture):
+                return f"#emph({typst_string(NO_CHARTS)})"
+            return f"#picture({typst_string(svg(picture))})[{_inline(caption, room)}]"
+    assert_never(block)
+
+
+def _equations(equations: Sequence[b.Line], room: float) -> str:
+    indents = ("", " quad ", " wide ")
+    rows = (
+        f"{'' if left is None else _math(left)}&{indents[indent]}{_math(rest)}"
+        for left, indent, rest in aligned(equations, room, breadth)
+    )
+    return "$ " + " \\\n".join(rows) + " $"
+
+
+def _table(table: b.Table, room: float) -> str:
+    widths = fitted(natural_widths(table, breadth), room - 2)
+    if widths is None:
+        return _block(unfolded(table), 0, room)
+    if not widths:
+        return ""
+    follows = following(table)
+    sides = [{"l": "left", "c": "center", "r": "right"}[align] for align in table.alignments]
+    aligns = "".join(f"{side} + bottom," if near else f"{side}," for side, near in zip(sides, follows, strict=True))
+
+    def line(cells: Sequence[b.Cell]) -> str:
+        return "".join(f"[{_inline(cell, width)}]," for cell, width in zip(cells, widths, strict=True))
+
+    rows = "\n".join(map(line, table.rows))
+    near = "".join(f"{index}," for index, near in enumerate(follows) if near)
+    return f"#rows(({aligns}), ({near}), ({line(table.header) if table.header else ''}),\n{rows})"
+
+
+def _inline(content: b.Cell, room: float) -> str:
+    match content:
+        case str():
+            return f"#{typst_string(running(content))};"
+        case tuple():
+            return "".join(_inline(part, room) for part in content)
+        case b.Styled("code", str(text)):
+            return f"#raw({typst_string(running(text))});"
+        case b.Styled(style, inner):
+            return f"#{'strong' if style == 'strong' else 'emph'}[{_inline(inner, room)}];"
+        case b.Bar():
+            return f"#gauge({BAR_WIDTH / 2}em, {content.length:.1%});"
+        case _:
+            parts = [_math(part) for part in lines(content, room, breadth)]
+            return "".join(f"#box(${part}$);" if len(parts) > 1 else f"${part}$" for part in parts)
+
+
+def _math(math: m.Math) -> str:
+    match math:
+        case m.Name(text) if is_letter(text):
+            return text
+        case m.Name(text) | m.Word(text):
+            return typst_string(visible(text))
+        case m.Number(text):
+            power = scientific(math)
+            return typst_string(visible(text).replace("-", "−")) if power is math else _math(power)
+        case m.Sign(key):
+            return m.SIGNS[key].typst
+        case m.Row() | m.Product():
+            items = m.flat(math)
+            # After an empty string, an operator that starts a line keeps its spacing.
+            return _APART.join(['""'] * (not items or m.spaced(items[0])) + [_math(item) for item in items])
+        case m.Script(base, below, above):
+            scripts = (
+                f", {at}: {_math(script)}" for at, script in (("br", below), ("tr", above)) if script is not None
+            )
+            return f"attach({_math(base)}{''.join(scripts)})"
+        case m.Ratio(numerator, denominator):
+            return f"frac({_math(numerator)}, {_math(denominator)})"
+        case m.Root(radicand, degree):
+            return f"sqrt({_math(radicand)})" if degree == 2 else f"root({degree}, {_math(radicand)})"
+        case m.Fence(body):
+            inside = _APART.join(map(_math, (math.ends[0], body, math.ends[1])))
+            return f"lr({inside})" if tall(body) else inside
+        case m.Big(sign, below):
+            return _BIG[sign] if below is None else f"attach({_BIG[sign]}, b: {_math(below)})"
+    assert_never(math)
