@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache
 from itertools import pairwise
+from typing import assert_never
 
 from symbn.document.blocks import Bar, Bullets, Cell, Inline, Line, Paragraph, Styled, Table
 from symbn.document.math import (
@@ -31,7 +32,8 @@ BAR_WIDTH = 20
 GAP = 2
 _NARROWEST = 20
 _RELATION = 5
-_WIDE = "mw%&#@<>=+_"
+_SIGN_WIDTHS = {key: {"relation": 2.7, "operator": 2.45}.get(sign.kind, 1.5) for key, sign in SIGNS.items()}
+_SIGN_WIDTHS |= {"|": 1.7, " ": 0.35, "(": 0.8, ")": 0.8, ",": 0.9}
 
 # How firmly a sign holds its two sides together. Any other relation holds as = does, and any other operator as +.
 _HOLD = {"|": 1, ";": 2, ":": 2, ",": 3, "∨": 4, "∧": 5, "=": 6, "+": 7, "−": 7, "/": 8, "×": 9, "·": 9, " ": 10}
@@ -180,44 +182,40 @@ def tall(math: Math) -> bool:
 
 def breadth(content: Cell, ideograph: float = 2) -> float:
     """An estimate of the typeset width, in widths of a digit. It errs on the wide side."""
-    of = partial(breadth, ideograph=ideograph)
     match content:
-        case str():
-            return _letters(content, ideograph)
+        case Sign(key):
+            return _SIGN_WIDTHS[key]
         case Name(text) | Word(text):
             return _letters(text, ideograph) + 0.15
         case Number(text):
             return len(text) - 0.44 * text.count(".") + 0.6 * text.count("-") + 3 * ("e" in text)
-        case Sign(key):
-            widths = {"|": 1.7, " ": 0.35, "(": 0.8, ")": 0.8, ",": 0.9}
-            return widths.get(key) or {"relation": 2.7, "operator": 2.45}.get(SIGNS[key].kind, 1.5)
-        case Row() | Product():
-            return sum(map(of, flat(content)))
-        case Script(base, below, above):
-            return of(base) + 0.8 * max(of(below or ""), of(above or ""))
-        case Ratio(numerator, denominator):
-            return max(of(numerator), of(denominator)) + 0.5
+        case Row(parts) | tuple(parts):
+            return sum([breadth(part, ideograph) for part in parts])
         case Root(body) | Fence(body):
-            return of(body) + 1.7
+            return breadth(body, ideograph) + 1.7
+        case Product(factors):
+            return breadth(factors, ideograph) + _SIGN_WIDTHS[" "] * (len(factors) - 1)
+        case str():
+            return _letters(content, ideograph)
+        case Script(base, below, above):
+            return breadth(base, ideograph) + 0.8 * max(breadth(each or "", ideograph) for each in (below, above))
+        case Ratio(numerator, denominator):
+            return max(breadth(numerator, ideograph), breadth(denominator, ideograph)) + 0.5
         case Big(sign, below):
-            return max(3, 1.3 * len(sign), 0.8 * of(below or "")) + 0.4
+            return max(3, 1.3 * len(sign), 0.8 * breadth(below or "", ideograph)) + 0.4
         case Styled(_, inner):
-            return 1.15 * of(inner)
-        case tuple():
-            return sum(map(of, content))
+            return 1.15 * breadth(inner, ideograph)
         case Bar():
             return BAR_WIDTH
+    assert_never(content)
 
 
+@lru_cache(maxsize=1024)
 def _letters(text: str, ideograph: float) -> float:
-    return sum(
-        ideograph
-        if "\u0400" <= each < "\u1d00" or each > "\u2bff"
-        else 1.5
-        if each.isupper() or each in _WIDE
-        else 0.98
-        for each in text
-    )
+    """Every script but Latin and Greek counts as ideographs."""
+    others = sum("\u0400" <= each < "\u1d00" or each > "\u2bff" for each in text)
+    wide = sum(each.isupper() or each in "mw%&#@<>=+_" for each in text)
+    return 0.98 * (len(text) - others) + 0.52 * wide + ideograph * others
 
 
 def leaves(content: Inline) -> Iterator[str | Math]:

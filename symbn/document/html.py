@@ -8,7 +8,7 @@ from typing import assert_never
 
 from symbn.document import blocks as b
 from symbn.document import math as m
-from symbn.document.breaking import breadth, fitted, following, natural_widths, scientific, sides, spans, tall
+from symbn.document.breaking import breadth, fitted, following, natural_widths, scientific, sides, spans, tall, unfolded
 from symbn.document.characters import code_lines, is_letter, running, visible
 from symbn.document.figures import Graph
 from symbn.document.pictures import NO_CHARTS, can_draw, svg
@@ -89,9 +89,10 @@ def _equations(equations: Sequence[b.Line], room: float) -> str:
 
 
 def _table(table: b.Table, room: float) -> str:
-    """One too wide to wrap scrolls sideways."""
     natural = natural_widths(table, breadth)
-    widths = fitted(natural, room) or [min(width, room / 2) for width in natural]
+    widths = fitted(natural, room)
+    if widths is None:
+        return _block(unfolded(table), 0, room)
     classes = [
         align + " follows" * near + " wraps" * (full > room / 4 and not near)
         for align, near, full in zip(table.alignments, following(table), natural, strict=True)
@@ -126,7 +127,7 @@ def _inline(content: b.Cell, room: float = _ROOM) -> str:
         case str():
             return escape(running(content))
         case tuple():
-            return "".join(_inline(part, room) for part in content)
+            return "".join(_inline(part, room) for part in _punctuated(content))
         case b.Styled(style, inner):
             tag = {"emphasis": "em", "strong": "strong", "code": "code"}[style]
             return f"<{tag}>{_inline(inner, room)}</{tag}>"
@@ -134,6 +135,16 @@ def _inline(content: b.Cell, room: float = _ROOM) -> str:
             return f'<svg class="bar" width="160" height="11"><rect width="{content.length:.1%}" height="11"/></svg>'
         case _:
             return _formula(content, room, display=False)
+
+
+def _punctuated(parts: Sequence[b.Inline]) -> list[b.Inline]:
+    """With punctuation moved into the formula before it. Otherwise a browser may start a line with it."""
+    moved: list[b.Inline] = []
+    for part in parts:
+        if moved and isinstance(moved[-1], m.Math) and isinstance(part, str) and part.startswith(tuple(".,;:")):
+            moved[-1], part = m.Row((moved[-1], m.Word(part[0]))), part[1:]
+        moved.append(part)
+    return moved
 
 
 def _formula(math: m.Math, room: float, display: bool) -> str:

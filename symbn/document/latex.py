@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
-from math import ceil
 from typing import assert_never
 
 from symbn.document import blocks as b
@@ -31,7 +30,10 @@ _PREAMBLE = r"""\documentclass[fleqn]{article}
 _PAGE, _PASTED = 90, 66
 _INDENT = 5
 _DEEPEST_LIST = 4
-_TABLE_LINES = 16
+_TABULAR_LINES = 18
+
+# TeX holds a whole alignment in its memory, which is small.
+_HELD_LINES = 500
 
 _SPECIAL = (
     {spelling.text: rf"\ensuremath{{{spelling.latex}}}" for spelling in m.SIGNS.values() if spelling.text > "~"}
@@ -157,7 +159,7 @@ def _block(block: b.Block, room: float, depth: int) -> str:
             return _stacked([head, _blocks(body, room, depth)])
         case b.Equations(equations):
             rows = tex.align_rows(equations, room, _measure, _word)
-            return "\n".join(_environment("align*", batch) for batch in tex.batches(rows, 200) if batch)
+            return "\n".join(_environment("align*", batch) for batch in tex.batches(rows, _HELD_LINES) if batch)
         case b.Table():
             return _table(block, room, depth)
         case b.Bullets(items, start):
@@ -188,33 +190,38 @@ def _environment(name: str, rows: Sequence[str]) -> str:
 
 
 def _table(table: b.Table, room: float, depth: int) -> str:
-    """A tabular cannot cross a page, so a long table is several, each with the header."""
     widths = fitted(natural_widths(table, _measure), room - 1)
     if widths is None:
         return _block(unfolded(table), room, depth)
     if not widths:
         return ""
+    rows = list(tex.table_lines(table, widths, _measure))
+    head = [r"\toprule", _row(table.header, widths), r"\midrule"] if table.header else []
+    body = [*head, *(_row(cells, widths) for cells in rows), *[r"\bottomrule"] * bool(head)]
+    columns = list(zip(following(table), table.alignments, strict=True))
+    if sum(_height(cells, widths) for cells in rows) <= _TABULAR_LINES:
+        spec = "".join("@{}" * near + align for near, align in columns)
+        start = r"\begin{flushleft}\renewcommand{\arraystretch}{1.2}\setlength{\tabcolsep}{0.5em}"
+        return "\n".join(
+            [start, rf"\begin{{tabular}}{{@{{}}{spec}@{{}}}}", *body, r"\end{tabular}", r"\end{flushleft}"]
+        )
+    # A tabular cannot cross a page, but the alignment beneath it can.
+    cell = {"l": r"{#}\hfil", "c": r"\hfil{#}\hfil", "r": r"\hfil{#}"}
+    template = "&".join(
+        r"\quad" * (index > 0 and not near) + cell[align] for index, (near, align) in enumerate(columns)
+    )
+    start = rf"\noindent$$\let\\=\cr\openup2pt\halign{{\strut{template}\cr"
+    return "\n".join("\n".join([start, *batch, "}$$"]) for batch in tex.batches(body, _HELD_LINES))
 
-    def cell(content: b.Cell, width: float) -> str:
-        text = _inline(content, width + 1)
-        if _measure(content) <= width or isinstance(content, m.Math):
-            return text
-        return rf"\parbox[t]{{{width / 2:.1f}em}}{{\raggedright {text}\strut}}"
 
-    def line(cells: Sequence[b.Cell]) -> str:
-        return " & ".join(map(cell, cells, widths)) + r" \\"
+def _row(cells: Sequence[b.Cell], widths: Sequence[float]) -> str:
+    parts = []
+    for cell, width in zip(cells, widths, strict=True):
+        text = _inline(cell, width + 2)
+        wraps = _measure(cell) > width + 2
+        parts.append(rf"\parbox[t]{{{width / 2:.1f}em}}{{\raggedright {text}\strut}}" if wraps else text)
+    return " & ".join(parts) + r" \\"
 
-    head = [r"\toprule", line(table.header), r"\midrule"] if table.header else []
-    start = r"\begin{flushleft}\renewcommand{\arraystretch}{1.2}\setlength{\tabcolsep}{0.5em}"
-    columns = "".join("@{}" * near + align for near, align in zip(following(table), table.alignments, strict=True))
-    start += f"\n\\begin{{tabular}}{{@{{}}{columns}@{{}}}}"
-    end = [r"\bottomrule"] * bool(table.header) + ["\\end{tabular}\n\\end{flushleft}"]
-    batches: list[list[str]] = [[]]
-    used = 0
-    for cells in tex.table_lines(table, widths, _measure):
-        if used >= _TABLE_LINES:
-            batches.append([])
-            used = 0
-        batches[-1].append(line(cells))
-        used += max(ceil(_measure(each) / (width + 1)) for each, width in zip(cells, widths, strict=True)) or 1
-    return "\n".join("\n".join([start, *head, *batch, *end]) for batch in batches)
+
+def _height(cells: Sequence[b.Cell], widths: Sequence[float]) -> float:
+    return 1 + max(_measure(cell) // (width + 2) for cell, width in zip(cells, widths, strict=True))

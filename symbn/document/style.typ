@@ -46,11 +46,10 @@
 }
 
 // At its own size, or smaller if it would not fit on the page.
-#let picture(svg, caption) = layout(page => {
+#let picture(svg, caption) = block(above: 1.6em, below: 1.6em, width: 100%, breakable: false, layout(page => {
   let size = measure(image(bytes(svg), format: "svg"))
-  let share = calc.min(0.8, page.width / size.width, 21cm / size.height)
-  align(center, block(breakable: false, {
-    image(bytes(svg), format: "svg", width: size.width * share)
-    text(size: 0.9em, caption)
-  }))
-})
+  let share = calc.min(0.85, page.width / size.width, 21cm / size.height)
+  set align(center)
+  image(bytes(svg), format: "svg", width: size.width * share)
+  text(size: 0.9em, caption)
+}))

@@ -187,6 +187,8 @@ class Terminal(NamedTuple):
             case m.Row() | m.Product():
                 return self._run(m.flat(math)).strip(" ")
             case m.Script(base, below, above):
+                if isinstance(base, m.Script) and base.above is not None:
+                    base = m.Fence(base)
                 spelled = self.spell(base if above is None else operand(base))
                 return spelled + self._script("_", below) + self._script("^", above)
             case m.Ratio(numerator, denominator):

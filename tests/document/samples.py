@@ -1,5 +1,9 @@
 """Documents built by hand, with every kind of block and formula among them."""
 
+import string
+
+from hypothesis import strategies as st
+
 from symbn.document.blocks import (
     Bar,
     Bullets,
@@ -225,3 +229,40 @@ CHARTS = (
     ),
 )
 PICTURES = Document(tuple(Figure(picture, ("A caption with ", P(r), ".")) for picture in (GRAPH, *CHARTS)))
+
+
+AWKWARD = [
+    "a_b & 50%",
+    "<b>",
+    "#x",
+    "$x$",
+    r"\input",
+    '"',
+    "``--''",
+    "[*",
+    "- 1.",
+    "a|b",
+    "}{",
+    "&amp;",
+    "// x",
+    "é ą ß λ Ο",
+]
+NAMES = st.sampled_from(AWKWARD) | st.text(string.punctuation + "ab1 ", min_size=1) | st.text(min_size=1, max_size=12)
+
+
+def formulas():
+    numbers = st.from_regex(r"-?[3-9]{1,70}(/[3-9]{1,9})?", fullmatch=True).map(Number)
+    names = st.text("abXY _", min_size=1, max_size=50).map(Name)
+
+    def compound(parts):
+        some = st.lists(parts, min_size=1, max_size=5)
+        return st.one_of(
+            st.builds(joined, st.sampled_from(["+", "×", ",", "=", "|"]), some),
+            some.map(lambda factors: product(*factors)),
+            some.map(lambda arguments: call("f", *arguments)),
+            parts.map(lambda below: big("Σ", below)),
+            parts.map(Root),
+            *(st.builds(build, parts, parts) for build in (ratio, sub, sup)),
+        )
+
+    return st.recursive(numbers | names, compound, max_leaves=12)

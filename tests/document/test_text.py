@@ -1,0 +1,87 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.cells import cell_len
+
+from symbn.document import render
+from symbn.document.blocks import Bar, Document, Heading, Paragraph, Step, Table, chain
+from symbn.document.math import Name, Number, product, ratio, row, sup
+from tests.document.samples import DERIVATION, EVERYTHING, FORMULAS, LONG, PICTURES, P, formulas, long_sum, r, s
+
+
+def test_a_derivation():
+    assert render.text(DERIVATION).splitlines() == [
+        "P(R | w)",
+        "",
+        "1. Write the joint by the chain rule.",
+        "",
+        "   P(R | w) = α P(R, w)",
+        "            = α P(R) Σ_s P(s | R) P(w | s, R)",
+        "",
+        "2. Sum out S.   f₁(R) = Σ_s P(s | R) P(w | s, R)",
+        "",
+        "    r  0.01 × 0.99 + 0.99 × 0.8 = 0.8019",
+        "   ¬r  0.4 × 0.9   + 0.6 × 0    = 0.36",
+        "",
+        "P(r | w)  = 891/2491  ≈ 0.357688",
+        "P(¬r | w) = 1600/2491 ≈ 0.642312",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("formula", "unicode", "ascii"),
+    [
+        (FORMULAS[0], "θ_{r | +s} ∝ r¹ − (1 − p)²", "theta_{r | +s} propto r^1 - (1 - p)^2"),
+        (FORMULAS[1], "(1 + √5) / (2 p) ≠ R^(1/3) · -1.2e-400", "(1 + sqrt(5)) / (2 p) != R^(1/3) * -1.2e-400"),
+        (FORMULAS[3], "⟨0.2%, 1,024, 1/3⟩ → {R, S}", "<0.2%, 1,024, 1/3> -> {R, S}"),
+        (product(ratio(1, 2), r), "(1/2) r", "(1/2) r"),
+        (row(1, "/", ratio(r, s)), "1 / (r/s)", "1 / (r/s)"),
+        (ratio(Number("1/3"), Number("2/5")), "(1/3)/(2/5)", "(1/3)/(2/5)"),
+        (sup(Number("-2"), 2), "(-2)²", "(-2)^2"),
+        (sup(sup(r, 2), 3), "(r²)³", "(r^2)^3"),
+        (P(Name("Größe"), Name("λ"), Name("雨")), "P(Größe | λ, 雨)", r"P(Grosse | lambda, \u96e8)"),
+        (Name("a\x1b[2J\u202eb\n"), r"a\x1b[2J\u202eb\n", r"a\x1b[2J\u202eb\n"),
+    ],
+)
+def test_spellings(formula, unicode, ascii):
+    assert render.line(formula) == unicode
+    assert render.line(formula, ascii=True) == ascii
+
+
+@pytest.mark.parametrize("width", [30, 47, 80, 131])
+@pytest.mark.parametrize("ascii", [False, True])
+def test_lines_fit(width, ascii):
+    for document in (EVERYTHING, LONG):
+        text = render.text(document, width, ascii)
+        assert max(map(cell_len, text.splitlines())) <= width
+        assert text.isascii() or not ascii
+
+
+@given(formulas(), st.integers(20, 60))
+def test_wrapping_loses_no_digit_or_letter(formula, width):
+    text = render.text(Document((chain(r, formula),)), width)
+    assert max(map(cell_len, text.splitlines())) <= width
+    assert re.findall("[a-zA-Z3-9]", text) == re.findall("[a-zA-Z3-9]", "r" + render.line(formula))
+
+
+def test_a_sum_breaks_between_its_terms_and_its_value_ends_the_last_line():
+    assert render.text(Document((Table(((r, long_sum(4), row("=", 1)),)),)), 36).splitlines() == [
+        "r  0.0 × 0.25 + 0.1 × 0.25",
+        "   + 0.2 × 0.25 + 0.3 × 0.25 = 1",
+    ]
+
+
+def test_wide_characters_take_two_columns():
+    table = Table((("雨天", Number("1"), Bar(0.5)), ("dry", Number("10"), Bar(float("nan")))), ("X", "n", ""), "lr")
+    assert render.text(Document((table,))).splitlines()[2:] == ["雨天   1  ██████████", "dry   10"]
+
+
+def test_steps_count_from_each_heading():
+    document = Document((Step("a"), Paragraph("b"), Step("c"), Heading("d"), Step("e")))
+    assert render.text(document).split("\n\n") == ["1. a", "b", "2. c", "d", "1. e"]
+
+
+def test_figures_are_left_out():
+    assert render.text(PICTURES) == ""
