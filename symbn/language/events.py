@@ -1,0 +1,210 @@
+"""From the parsed terms of a question to variables and events: what a bare name, a sign or a state means."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from lark import Token
+
+from symbn.errors import Place, Source, SymbnError, listing, suggestion
+from symbn.language.syntax import Node, kind, span
+from symbn.language.tokens import composed, is_quoted, meaning
+from symbn.language.vocabulary import Vocabulary, signed_state, vocabulary
+from symbn.model.events import Event, Is, all_of, any_of, conjuncts, negation
+from symbn.model.model import Model
+from symbn.model.names import find_state, find_variable
+from symbn.model.questions import Actions
+
+
+class Side(NamedTuple):
+    """What stands on one side of a bar: an event, variables that range over their states, and interventions."""
+
+    event: Event
+    free: tuple[int, ...]
+    actions: Actions
+
+
+class Terms:
+    """Reads the terms of one text against one model."""
+
+    def __init__(self, model: Model, text: str) -> None:
+        self.model = model
+        self.source = Source("", composed(text))
+
+    @cached_property
+    def words(self) -> Vocabulary:
+        return vocabulary(self.model)
+
+    def place(self, node: Node) -> Place:
+        return self.source.at(*span(node))
+
+    def error(self, node: Node, cause: str, hint: str = "") -> SymbnError:
+        return SymbnError(cause, self.place(node), hint)
+
+    def named(self, token: Token) -> int | None:
+        return self.words.variable(meaning(token))
+
+    def variable(self, node: Node) -> int:
+        """The variable of a term that must be a name and nothing more."""
+        if kind(node) not in ("WORD", "QUOTED"):
+            raise self.error(node, "only the name of a variable can stand here", "Leave out states, signs and 'or'.")
+        found = self.named(node)
+        return find_variable(self.model, meaning(node), self.place(node)) if found is None else found
+
+    def variables(self, node: Node) -> tuple[int, ...]:
+        """A list or a set of names, each once."""
+        found: dict[int, None] = {}
+        for term in flattened(node, sets=True):
+            if (variable := self.variable(term)) in found:
+                raise self.error(term, f"{self.model.names[variable]} is named twice", "Remove one of them.")
+            found[variable] = None
+        return tuple(found)
+
+    def side(self, node: Node, *, free_booleans: bool, free_others: bool, acting: bool = False) -> Side:
+        """A list of terms. The two flags say which bare names range over their states; the rest must mean true."""
+        events, free, actions = [], {}, []
+        for term in flattened(node, sets=free_booleans):
+            if kind(term) == "action" and acting:
+                actions += self.settings(term.children[0], "do(...)")
+            elif free_others and _is_starred(term) and term.children[1].type == "EQUALS":
+                free[self.variable(term.children[0])] = True
+            elif kind(term) not in ("WORD", "QUOTED"):
+                events.append(self.event(term))
+            elif isinstance(found := self._word(term), Is):
+                events.append(found)
+            elif free_others if self.model.variables[found].true is None else free_booleans:
+                free[found] = True
+            else:
+                events.append(self._true(found, term))
+        return Side(all_of(events), tuple(free), self._consistent(actions, node))
+
+    def settings(self, node: Node, what: str) -> Actions:
+        """Terms that each put one variable in one state."""
+        pairs = []
+        for term in flattened(node):
+            for part in conjuncts(self.event(term)):
+                if not isinstance(part, Is) or len(part.states) != 1:
+                    raise self.error(term, f"{what} needs one state for each variable", "Write it as X = state.")
+                pairs.append((part.variable, part.states[0]))
+        return self._consistent(pairs, node)
+
+    def event(self, node: Node) -> Event:
+        """An event, in which a bare Boolean means true."""
+        match kind(node):
+            case "WORD" | "QUOTED":
+                return found if isinstance(found := self._word(node), Is) else self._true(found, node)
+            case "terms" | "both" | "group" | "nothing":
+                return all_of([self.event(child) for child in node.children])
+            case "either":
+                return any_of([self.event(child) for child in node.children])
+            case "prefixed":
+                return self._prefixed(*node.children)
+            case "primed":
+                return self._negated(self.event(node.children[0]), len(node.children[1]))
+            case "setting" | "membership" if not _is_starred(node):
+                name, relation, *words = node.children
+                variable = self.variable(name)
+                event = Is(variable, tuple(sorted({self._state(variable, word) for word in words})))
+                return self._negated(event, relation.type in ("UNEQUAL", "NOT_IN"))
+            case "action":
+                hint = "It goes after the bar of P, or in the evidence of MPE or MAP, as in P(Y | do(X), Z)."
+                raise self.error(node, "do(...) cannot stand here", hint)
+            case "set":
+                raise self.error(node, "a set cannot stand here", "For several states, write X in {a, b}.")
+            case _:
+                hint = (
+                    "P(* | e) asks for every marginal and P(B | A = *) for a row per state, each as a whole question."
+                )
+                raise self.error(node, "a * cannot stand here", hint)
+
+    def _consistent(self, pairs: Sequence[tuple[int, int]], node: Node) -> Actions:
+        states: dict[int, int] = {}
+        for variable, state in pairs:
+            if states.setdefault(variable, state) != state:
+                raise self.error(node, f"{self.model.names[variable]} is set to two different states", "Remove one.")
+        return tuple(states.items())
+
+    def _negated(self, event: Event, times: int) -> Event:
+        return negation(event, self.model.sizes) if times % 2 else event
+
+    def _state(self, variable: int, word: Token) -> int:
+        found = signed_state(self.model.variables[variable], meaning(word))
+        return find_state(self.model.variables[variable], meaning(word), self.place(word)) if found is None else found
+
+    def _true(self, variable: int, node: Node) -> Is:
+        found = self.model.variables[variable]
+        if found.true is None:
+            hint = f"Write {found.name} = {found.states[0]}, for example. Its states are {listing(found.states, 40)}."
+            raise self.error(node, f"{found.name} is not Boolean, so it needs a state here", hint)
+        return Is(variable, (found.true,))
+
+    def _prefixed(self, sign: Token, term: Node) -> Event:
+        if kind(term) == "WORD" and sign != "not":
+            # Where the states are called `+b` and `-b`, or `-1` and `1`, the sign is part of the name.
+            word = meaning(sign + term)
+            if owners := self.words.owners(word):
+                rival = self.named(term)
+                is_rival = rival is not None and self.model.variables[rival].true is not None
+                return self._lone_state(term, word, owners, rival if is_rival else None)
+        return self._negated(self.event(term), sign != "+")
+
+    def _word(self, token: Token) -> int | Is:
+        """A word by itself: a variable, or the event that `j`, `J'` or `rain` stands for."""
+        word = meaning(token)
+        found = self._unprimed(token, word)
+        primes = 0 if is_quoted(token) else len(word) - len(word.rstrip("'"))
+        for count in range(1, min(primes, 9) + 1):
+            if found is None and (found := self._unprimed(token, word[:-count])) is not None:
+                negated = self._negated(found if isinstance(found, Is) else self._true(found, token), count)
+                assert isinstance(negated, Is)
+                return negated
+        if found is None:
+            names = self.model.names
+            hint = suggestion(word, [*self.words.states, *names]) or f"The variables are {listing(names)}."
+            if self.source.text[: token.start_pos].endswith("p(") and not word.isidentifier():
+                hint += " Multiplication needs its *, as in p*(1 - p)."
+            raise self.error(token, f"there is no variable or state {word}", hint)
+        return found
+
+    def _unprimed(self, token: Token, word: str) -> int | Is | None:
+        variable = self.words.variable(word)
+        if variable is None:
+            owners = self.words.owners(word) or self.words.owners_in_any_case(word)
+            return self._lone_state(token, word, owners, None) if owners else None
+        found = self.model.variables[variable]
+        exact = composed(found.name) == composed(word)
+        owners = self.words.rivals(word)
+        if exact and (is_quoted(token) or all(owner == variable for owner, _ in owners)):
+            return variable
+        if owners:
+            return self._lone_state(token, word, owners, variable)
+        return Is(variable, (found.true,)) if found.true is not None and word[0].islower() else variable
+
+    def _lone_state(self, node: Node, word: str, owners: Sequence[tuple[int, int]], rival: int | None) -> Is:
+        variable, state = owners[0]
+        if len(owners) == 1 and rival in (None, variable):
+            return Is(variable, (state,))
+        names = [self.model.names[owner] for owner, _ in owners if owner != rival]
+        cause, hint = f"{word} is a state of {listing(names)}", f"Say which: write {names[0]} = {word}, for example."
+        if rival is not None:
+            cause += f", and also names the variable {self.model.names[rival]}"
+            hint = (
+                f'Write {names[0]} = {word} for the state, or "{self.model.names[rival]}" in quotes for the variable.'
+            )
+        raise self.error(node, f"{cause}, so it is ambiguous by itself", hint)
+
+
+def flattened(node: Node, *, sets: bool = False) -> Iterator[Node]:
+    """The terms that commas and `and` join, out of their brackets and, if asked, their braces."""
+    pending = [] if node is None else [node]
+    while pending:
+        node = pending.pop()
+        if kind(node) in ("terms", "both", "group", "nothing") or (sets and kind(node) == "set"):
+            pending += reversed(node.children)
+        else:
+            yield node
+
+
+def _is_starred(term: Node) -> bool:
+    """Whether the term is `X = *`."""
+    return kind(term) == "setting" and term.children[2].type == "STAR"

@@ -1,0 +1,239 @@
+"""The canonical text of names, events and questions. Reading it gives the same question again."""
+
+import re
+from collections.abc import Iterable
+from typing import assert_never
+
+from symbn.algebra.digits import exact_text, integer_text
+from symbn.language.tokens import NUMBER, composed, quote
+from symbn.language.vocabulary import vocabulary
+from symbn.model.events import And, Event, Is, Not, Or, conjuncts
+from symbn.model.model import Model
+from symbn.model.questions import (
+    NO_CLAUSES,
+    Actions,
+    Blanket,
+    Claim,
+    Clauses,
+    Constraint,
+    Derivative,
+    Draw,
+    ExpectedUtility,
+    Expression,
+    Independence,
+    InformationValue,
+    Letter,
+    Marginals,
+    MaximumUtility,
+    MostProbable,
+    Negative,
+    Number,
+    Operation,
+    Orders,
+    Probability,
+    Query,
+    Question,
+    Range,
+    Rebuild,
+    Sampler,
+    Sensitivity,
+    Separation,
+    Separator,
+    Structure,
+    Unknown,
+)
+from symbn.model.table import Entry
+
+_NAME = re.compile(r"(?!not\b)(?!\d)\w+'*")
+_STATE = re.compile(r"[-+]?\w+(?:[-.]\w+)*")
+_SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(5)
+_PRECEDENCE = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
+
+
+def name_text(name: str) -> str:
+    """A variable's name, in quotes only if it needs them."""
+    return name if _NAME.fullmatch(name) and composed(name) == name else quote(name)
+
+
+def state_text(state: str) -> str:
+    """A state's name, in quotes only if it needs them.
+
+    >>> state_text("0-3_days"), state_text("<5")
+    ('0-3_days', '"<5"')
+    """
+    return state if _STATE.fullmatch(state) and composed(state) == state else quote(state)
+
+
+def event_text(model: Model, event: Event) -> str:
+    """`J = T, (M = T or E = T)`; nothing for the event that always holds."""
+    return ", ".join(_term(model, part, bracket_or=len(conjuncts(event)) > 1) for part in conjuncts(event))
+
+
+def entry_text(model: Model, entry: Entry) -> str:
+    """`P(A = T | B = T, E = F)`."""
+    given = _settings(model, zip(model.graph.parents[entry.variable], entry.row, strict=True))
+    return _call("P", [_settings(model, [(entry.variable, entry.state)])], [given])
+
+
+def unknown_text(model: Model, unknown: Unknown) -> str:
+    return unknown if isinstance(unknown, str) else entry_text(model, unknown)
+
+
+def query_text(model: Model, query: Query) -> str:
+    """A question and its clauses, with every state written out."""
+    return " ".join([question_text(model, query.question), *_clauses(model, query.clauses)])
+
+
+def question_text(model: Model, question: Question) -> str:
+    """A question, or an expression, without clauses."""
+
+    def text(part: Question) -> str:
+        return question_text(model, part)
+
+    def evidence(given: Event, actions: Actions = (), each: tuple[int, ...] = ()) -> list[str]:
+        done = f"do({_settings(model, actions)})" if actions else ""
+        return [done, event_text(model, given), *(f"{_names(model, [variable])} = *" for variable in each)]
+
+    match question:
+        case Probability(event, over, given, each, actions):
+            asked = [*(_bare(model, variable) for variable in over), event_text(model, event)]
+            return _call("P", asked, evidence(given, actions, each))
+        case Marginals(given, actions):
+            return _call("P", ["*"], evidence(given, actions))
+        case Number(_, written):
+            return written
+        case Letter(name):
+            return name
+        case Negative(operand):
+            return "-" + _operand(model, operand, _SIGNED)
+        case Operation(first, (("^", exponent),)):
+            return f"{_operand(model, first, _ATOM)}^{_operand(model, exponent, _SIGNED)}"
+        case Operation(first, rest):
+            least = _precedence(question) + 1
+            # A fraction is written tight, as it is typed.
+            tight = (
+                isinstance(first, Number) and len(rest) == 1 and rest[0][0] == "/" and isinstance(rest[0][1], Number)
+            )
+            gap = "" if tight else " "
+            pieces = [f"{gap}{operator}{gap}{_operand(model, operand, least)}" for operator, operand in rest]
+            return _operand(model, first, least) + "".join(pieces)
+        case Derivative(of, by):
+            return _call("diff", [text(of), *(unknown_text(model, unknown) for unknown in by)])
+        case ExpectedUtility(actions, given):
+            return _call("EU", [_settings(model, actions)], evidence(given))
+        case MaximumUtility(given):
+            return _call("MEU", evidence(given))
+        case InformationValue(variables, given, before):
+            when = "" if before is None else f" before {_names(model, [before])}"
+            return _call("VPI", [_names(model, variables)], evidence(given)) + when
+        case Claim(of, claimed):
+            return f"{text(of)} == {text(claimed)}"
+        case MostProbable(over, given, actions):
+            known = evidence(given, actions)
+            return _call("MPE", known) if over is None else _call("MAP", [_names(model, over)], known)
+        case Separation(left, right, observed):
+            after = f" | {_names(model, observed)}" if observed else ""
+            return f"{_names(model, left)} _|_ {_names(model, right)}{after}"
+        case Independence(left, right, given, each):
+            return _call("independent", [_set(model, left), _set(model, right)], evidence(given, (), each))
+        case Blanket(variable):
+            return _call("blanket", [_names(model, [variable])])
+        case Separator(left, right):
+            return _call("separator", [_set(model, left), _set(model, right)])
+        case Structure(kind):
+            return f"{kind}()"
+        case Orders(of) | Sensitivity(of) | Range(of):
+            return _call(type(question).__name__.lower(), [text(of)])
+        case Rebuild(order):
+            return _call("rebuild", [_names(model, order)])
+        case Constraint(left, relation, right, unknown):
+            goal = f"{text(left)} {relation} {text(right)}"
+            return _call("tune", [goal]) if unknown is None else _call("solve", [goal, unknown_text(model, unknown)])
+        case Draw(given):
+            return _call("sample", evidence(given))
+        case _:
+            assert_never(question)
+
+
+def _call(name: str, left: Iterable[str], right: Iterable[str] = ()) -> str:
+    before, after = ", ".join(filter(None, left)), ", ".join(filter(None, right))
+    return f"{name}({f'{before} | {after}'.lstrip() if after else before})"
+
+
+def _names(model: Model, variables: Iterable[int]) -> str:
+    return ", ".join(name_text(model.names[variable]) for variable in variables)
+
+
+def _set(model: Model, variables: tuple[int, ...]) -> str:
+    return _names(model, variables) if len(variables) == 1 else f"{{{_names(model, variables)}}}"
+
+
+def _bare(model: Model, variable: int) -> str:
+    """A name where a state could stand too: quotes say that it is the variable."""
+    name = model.names[variable]
+    return quote(name) if any(owner != variable for owner, _ in vocabulary(model).rivals(name)) else name_text(name)
+
+
+def _settings(model: Model, pairs: Iterable[tuple[int, int]]) -> str:
+    return ", ".join(_term(model, Is(variable, (state,))) for variable, state in pairs)
+
+
+def _term(model: Model, event: Event, *, bracket_or: bool = False) -> str:
+    match event:
+        case Is(variable, states):
+            name, words = name_text(model.names[variable]), model.variables[variable].states
+            if len(states) == 1:
+                return f"{name} = {state_text(words[states[0]])}"
+            if states and len(states) == len(words) - 1:
+                return f"{name} != {state_text(words[min(set(range(len(words))).difference(states))])}"
+            return f"{name} in {{{', '.join(state_text(words[state]) for state in states)}}}"
+        case Not(part):
+            return f"not ({_term(model, part)})"
+        case And(parts):
+            return " and ".join([_term(model, part, bracket_or=True) for part in parts])
+        case Or(parts):
+            text = " or ".join([_term(model, part) for part in parts])
+            return f"({text})" if bracket_or else text
+
+
+def _precedence(expression: Expression) -> int:
+    match expression:
+        case Operation(_, rest):
+            return _PRECEDENCE[rest[0][0]]
+        case Negative():
+            return _SIGNED
+        case Number(_, written) if not re.fullmatch(NUMBER, written):
+            return _SUM
+        case _:
+            return _ATOM
+
+
+def _operand(model: Model, expression: Expression, least: int) -> str:
+    text = question_text(model, expression)
+    return text if _precedence(expression) >= least else f"({text})"
+
+
+def _clauses(model: Model, clauses: Clauses) -> Iterable[str]:
+    changes = [f"{unknown_text(model, u)} = {question_text(model, value)}" for u, value in clauses.changes]
+    changes += [f"{unknown_text(model, u)} in [{exact_text(low)}, {exact_text(high)}]" for u, low, high in clauses.box]
+    if changes:
+        yield "with " + ", ".join(changes)
+    if clauses.symbols:
+        yield "in terms of " + ", ".join(unknown_text(model, unknown) for unknown in clauses.symbols)
+    if clauses.equal_shares:
+        yield "sharing equally"
+    if clauses.order is not None:
+        yield "order " + (clauses.order if isinstance(clauses.order, str) else _names(model, clauses.order) or "{}")
+    if clauses.method != NO_CLAUSES.method:
+        yield "using " + (clauses.method if isinstance(clauses.method, str) else _sampler(model, clauses.method))
+
+
+def _sampler(model: Model, sampler: Sampler) -> str:
+    usual, given = Sampler(sampler.kind), sampler.numbers is not None or sampler.worlds is not None
+    counts = [("samples", sampler.samples, usual.samples), ("seed", sampler.seed, usual.seed)]
+    options = [f"{name} = {integer_text(value)}" for name, value, default in counts if value != default or not given]
+    if sampler.numbers is not None:
+        options.append(f"numbers = [{', '.join(map(exact_text, sampler.numbers))}]")
+    if sampler.worlds is not None:
+        options.append(f"worlds = [{', '.join(f'({_settings(model, enumerate(w))})' for w in sampler.worlds)}]")
+    return _call(sampler.kind, options)

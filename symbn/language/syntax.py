@@ -1,0 +1,159 @@
+"""Parsing with a limit on nesting, and syntax errors in plain words."""
+
+import re
+from typing import Any, TypeAlias
+
+from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
+
+from symbn import limits
+from symbn.errors import LimitError, Place, SymbnError, listing, suggestion
+from symbn.language.tokens import ANY_QUOTED, CLAUSES, FUNCTIONS, LETTER, QUOTED, WORD, within
+
+Node: TypeAlias = Any
+"""A tree, a token, or None for an optional part that was left out."""
+
+_NESTS = frozenset(
+    ["bracketed", "signed", "power", "formula_call", "partial", "prefixed", "group", "set", "action", "separation"]
+)
+# No level of nesting holds more than this on the parser's stack, so a deeper stack is refused without reading on.
+_STACK_PER_LEVEL = 12
+_CLOSING = {"(": ")", "[": "]", "{": "}"}
+_EXPECTED = {
+    "WORD": "a name",
+    "STATE": "a state",
+    "NUMBER": "a number",
+    "LETTER": "a letter",
+    "_PROBABILITY": "P(...)",
+    "TIMES": "an operator",
+    "EQUALS": "'='",
+    "COMMA": "','",
+    "COLON": "':'",
+    "_BAR": "'|'",
+    "_APART": "'_|_'",
+    "_BY": "'/ ∂'",
+    "FORWARD": "'->'",
+    "_OR": "'and', 'or'",
+    "IN": "'in'",
+    "RPAR": "')'",
+    "RSQB": "']'",
+    "RBRACE": "'}'",
+    "_WITH": "a clause",
+    "$END": "the end",
+}
+
+
+def parse(parser: Lark, start: str, text: str, place: Place | None = None) -> Node:
+    """The tree of a text, which `place` locates if it is part of a file."""
+    reading = parser.parse_interactive(text, start)
+    stack = reading.parser_state.state_stack
+    try:
+        for token in reading.iter_parse():
+            if len(stack) > _STACK_PER_LEVEL * limits.NESTING:
+                raise _too_deep(_at(text, place, token.start_pos or 0, 1))
+        tree = reading.feed_eof()
+    except UnexpectedInput as error:
+        at_end = isinstance(error, UnexpectedToken) and error.token.type == "$END"
+        offset = len(text.rstrip()) if at_end else error.pos_in_stream or 0
+        raise _syntax_error(text, place, offset, reading.accepts(), start.endswith("query")) from None
+    if len(text) > limits.NESTING and _depth(tree) > limits.NESTING:
+        raise _too_deep(within(place, text))
+    return tree
+
+
+def kind(node: Node) -> str:
+    """The name of a tree's rule, or of a token's terminal."""
+    return str(node.data if isinstance(node, Tree) else node.type)
+
+
+def span(node: Node) -> tuple[int, int]:
+    """The offset and the length of the tokens that a node keeps."""
+    tokens, pending = [], [node]
+    while pending:
+        if isinstance(each := pending.pop(), Tree):
+            pending += each.children
+        elif isinstance(each, Token):
+            tokens.append(each)
+    start = min((token.start_pos or 0 for token in tokens), default=0)
+    return start, max((token.end_pos or 0 for token in tokens), default=1) - start
+
+
+def _depth(tree: Node) -> int:
+    deepest, pending = 0, [(tree, 0)]
+    while pending:
+        node, depth = pending.pop()
+        if isinstance(node, Tree):
+            depth += node.data in _NESTS
+            deepest = max(deepest, depth)
+            pending += [(child, depth) for child in node.children]
+    return deepest
+
+
+def _too_deep(place: Place) -> LimitError:
+    return LimitError(
+        f"brackets, signs and powers are nested more than {limits.NESTING} deep, which is the limit", place
+    )
+
+
+def _at(text: str, place: Place | None, offset: int, length: int) -> Place:
+    whole = within(place, text)
+    return whole.source.at(whole.offset + offset, length) if whole.source.text.startswith(text, whole.offset) else whole
+
+
+def _open_brackets(text: str) -> list[int]:
+    """The offsets of the brackets that the text leaves open."""
+    opened: list[int] = []
+    for found in re.finditer(rf"{ANY_QUOTED}|#.*|[][(){{}}]", text):
+        if found[0] in _CLOSING:
+            opened.append(found.start())
+        elif found[0] in _CLOSING.values() and opened:
+            opened.pop()
+    return opened
+
+
+def _syntax_error(text: str, place: Place | None, offset: int, accepted: set[str], in_question: bool) -> SymbnError:
+    before, after = text[:offset], text[offset:]
+    opened = _open_brackets(before)
+    if len(opened) > limits.NESTING:
+        return _too_deep(_at(text, place, opened[limits.NESTING], 1))
+    match = re.match(rf"{QUOTED}|{WORD}|.", after, re.DOTALL)
+    found = match[0] if match else ""
+    here = _at(text, place, offset, len(found))
+    if not found and opened:
+        bracket = text[opened[-1]]
+        hint = f"Add the '{_CLOSING[bracket]}' that belongs to it."
+        return SymbnError(f"this bracket '{bracket}' is never closed", _at(text, place, opened[-1], 1), hint)
+    if found in _CLOSING.values() and not opened:
+        return SymbnError(f"this bracket '{found}' closes nothing", here, "Remove it, or add the one that opens it.")
+    if found in ('"', "“", "„"):
+        return SymbnError("this quote is never closed", here, "Add the closing quote on the same line.")
+    last = re.search(rf"(?<!\w){LETTER}(?=\s*$)", before[-100:])
+    if found == "(" and last and len(last[0]) > 1 and "TIMES" in accepted and in_question:
+        hint = suggestion(last[0], FUNCTIONS) or f"The functions are {listing(FUNCTIONS, len(FUNCTIONS))}."
+        name = _at(text, place, max(0, offset - 100) + last.start(), len(last[0]))
+        return SymbnError(f"there is no function {last[0]}", name, f"{hint} To multiply, write {last[0]}*(...).")
+    expected = listing([words for name, words in _EXPECTED.items() if name in accepted], 20, "or")
+    expected = expected or listing([f"'{b}'" for n, b in (("LBRACE", "{"), ("LSQB", "[")) if n in accepted], last="or")
+    shown = repr(found[:40]) if found else "nothing more"
+    return SymbnError(f"expected {expected}, but found {shown}", here, _hint(before, after, found, accepted))
+
+
+def _hint(before: str, after: str, found: str, accepted: set[str]) -> str:
+    """The likeliest mistake behind an unexpected word or sign."""
+    is_word = bool(re.match(r"[\w\"“]", found))
+    if re.search(r"\d,\d*$", before[-40:] + after[:1]) and re.match(r",?\d", after):
+        return "Write a decimal with a point, as in 0.25, and a large number without commas."
+    if re.match("[²³¹¼-¾⁰-ⁿ⅐-↉]", found):
+        return "Write a power as p^2 and a fraction as 1/2."
+    if is_word and "_WITH" in accepted:
+        clauses = {clause.split()[0]: clause for clause in CLAUSES}
+        if nearest := suggestion(found, [*clauses, "before"]):
+            return re.sub(r"\w+(?=\?)", lambda word: clauses.get(word[0], word[0]), nearest)
+    if "TIMES" in accepted and (is_word or found in ("(", "[")):
+        return "Multiplication needs its *, as in 2*p or P(a)*P(b)."
+    if found in ("|", "∣") and "_OR" in accepted:
+        return (
+            "There is one bar, outside any inner brackets. Join observations with commas, and alternatives with 'or'."
+        )
+    if found and accepted & {"STATE", "COMMA"} and found not in ",)]}":
+        return 'Put commas between names, and quotes round a name or state with spaces or signs, as in "<5".'
+    return ""

@@ -1,0 +1,208 @@
+"""The lines under a table's head: labelled rows, or rows as they are pasted from a slide, with or without titles."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from symbn.errors import Place, SymbnError, counted, listing
+from symbn.language.cells import is_number, read_cells, split_cells
+from symbn.language.scope import state_of
+from symbn.language.statements import Line
+from symbn.language.tokens import ANY_QUOTED, PROBABILITY, QUOTED, is_quoted, meaning
+from symbn.language.vocabulary import fold, signed_state
+from symbn.model.draft import Cell
+from symbn.model.variable import Variable
+
+_CELL = re.compile(rf"[\s,|]*({QUOTED}|[^\s,|]+)")
+_TITLE = re.compile(rf"{PROBABILITY}[^])]*[])]?|{QUOTED}|[^\s,|:]+")
+_LABELS = re.compile(rf"(?:[^:\"'“„‘]+|{ANY_QUOTED}|['“„‘])*")
+_QUOTES = re.compile("[\"'“„‘]")
+
+
+class Row(NamedTuple):
+    """The states of a table's columns and the entries for them: of these states of the child, or else in order."""
+
+    label: tuple[int, ...]
+    states: Sequence[int] | None
+    cells: list[Cell]
+    place: Place
+
+
+class _Cut(NamedTuple):
+    """A line cut into its leading words and the text of its entries."""
+
+    words: list[str]
+    rest: str
+    has_colon: bool
+    line: Line
+
+
+class _Layout(NamedTuple):
+    """For each leading cell its column, where one past the last is the child; and the states that the entries are of."""
+
+    order: Sequence[int]
+    states: Sequence[int] | None = None
+
+
+def read_rows(name: str, columns: Sequence[Variable], child: Variable | None, lines: Sequence[Line]) -> Iterator[Row]:
+    """The rows of a table with these columns of states. A utility has no `child`."""
+    lines = [line for line in lines if line.text[0].isalnum() or not _is_rule(line.text)]
+    layout = _Layout(range(len(columns)))
+    while len(lines) > 1 and _is_titles(columns, child, lines):
+        layout = _layout(columns, child, lines.pop(0), layout)
+    cuts = [_cut(line, len(layout.order)) for line in lines]
+    if child is not None and len(layout.order) == len(columns) and layout.states is None:
+        cuts = _with_child_states(cuts, child)
+    variables = [*columns, child]
+    for words, rest, has_colon, (_, place) in cuts:
+        order = layout.order if len(words) == len(layout.order) else range(len(words))
+        if not rest or not len(layout.order) <= len(words) <= len(columns) + (child is not None):
+            raise _misshapen(name, columns, len(words), has_colon and bool(rest), place)
+        states = [0] * len(words)
+        for column, word in zip(order, words, strict=True):
+            variable = variables[column]
+            assert variable is not None
+            known = variable.positions.get(word) if not is_quoted(word) else None
+            states[column] = state_of(variable, meaning(word), place) if known is None else known
+        if len(words) > len(columns):
+            yield Row(tuple(states[:-1]), states[-1:], read_cells(rest, child, place), place)
+        else:
+            yield Row(tuple(states), layout.states, read_cells(rest, child, place), place)
+
+
+def _is_rule(text: str) -> bool:
+    return not text.strip("-=_+|: \t─━│┼") and sum(map(text.count, "-=_─━")) > 2 + text.count(" ")
+
+
+def _misshapen(name: str, columns: Sequence[Variable], count: int, has_colon: bool, place: Place) -> SymbnError:
+    example = f"{', '.join(column.states[0] for column in columns)}: 0.5" if columns else "0.5"
+    names = f"a state for {listing([column.name for column in columns])}, then " if columns else ""
+    problem = f"names {counted(count, 'state')}" if has_colon else "is too short"
+    return SymbnError(f"this row of {name} {problem}", place, f"A row has {names}its entries, as in {example}")
+
+
+def _cut(line: Line, count: int) -> _Cut:
+    """Cut at the colon, or else after so many cells."""
+    text = line.text
+    labels, colon, rest = text.partition(":")
+    if colon and _QUOTES.search(labels):
+        end = len(next(_LABELS.finditer(text))[0])
+        labels, colon, rest = text[:end], text[end : end + 1], text[end + 1 :]
+    if colon:
+        return _Cut(_CELL.findall(labels.rstrip(" \t,|")), rest.strip(), True, line)
+    words, at = [], 0
+    while len(words) < count and (cell := _CELL.match(text, at)):
+        words.append(cell[1])
+        at = cell.end()
+    return _Cut(words, text[at:].replace("|", "\t").strip().removeprefix(",").strip(), False, line)
+
+
+def _is_titles(columns: Sequence[Variable], child: Variable | None, lines: Sequence[Line]) -> bool:
+    """Whether the first line holds column titles. A mistyped row that passes for them is then reported as missing."""
+    if _has_title_call(lines[0].text):
+        return True
+    words = [meaning(word) for word in _TITLE.findall(lines[0].text)]
+    numbers = [word for word in words[len(columns) :] if is_number(word)]
+    if numbers and not (child is not None and sorted(numbers) == sorted(child.states)):
+        return False
+    if not columns:
+        return not any(map(is_number, words)) and _has_number(lines[1]) and not _cut(lines[0], 0).has_colon
+    label = _label(columns, words)
+    if None in label:
+        return True
+    # `b e p` is a row where b means B = T and p is a letter, unless a later row is for the same states.
+    is_named = sorted(map(fold, words[: len(columns)])) == sorted(fold(column.name) for column in columns)
+    later = (_label(columns, [meaning(word) for word in _cut(line, len(columns)).words]) for line in lines[1:])
+    return is_named and label in later
+
+
+def _has_title_call(text: str) -> bool:
+    """Whether a line has `P(A)` or the like. In `p(1 - q)` a * is missing instead."""
+    return any(not re.match(r"p\s*[(\[]\s*[\d.]", word) for word in _TITLE.findall(text) if re.match(PROBABILITY, word))
+
+
+def _has_number(line: Line) -> bool:
+    return any(map(is_number, _TITLE.findall(line.text)))
+
+
+def _label(columns: Sequence[Variable], words: Sequence[str]) -> list[int | None]:
+    found = [signed_state(column, word) for column, word in zip(columns, words, strict=False)]
+    return found + [None] * (len(columns) - len(found))
+
+
+def _layout(columns: Sequence[Variable], child: Variable | None, line: Line, layout: _Layout) -> _Layout:
+    """Follow the titles where they give the columns, or the child's states, in an order of their own."""
+    titles = _TITLE.findall(re.sub(r"\s*=\s*", "=", line.text))
+    names = [column.name for column in columns] + ([] if child is None else [child.name])
+    order: list[int] = []
+    for word in map(meaning, titles[:-1] if len(titles) > len(columns) else titles):
+        matches = [at for at, name in enumerate(names) if name == word]
+        matches = matches or [at for at, name in enumerate(names) if fold(name) == fold(word)]
+        if len(matches) != 1 or matches[0] in order:
+            break
+        order += matches
+    if order[-1:] == [len(columns)] and len(order) > len(columns):
+        order.pop()  # The child's state after the parents' is recognised without a title.
+        titles = []
+    if not set(order) >= set(range(len(columns))):
+        order = list(layout.order)
+    if child is None or len(order) > len(columns):
+        return _Layout(order)
+    states: list[int] = []
+    for title in reversed(titles[len(order) :] if len(titles) > len(order) and order != layout.order else titles):
+        if (state := _titled_state(child, title)) is None or state in states:
+            break
+        states.insert(0, state)
+    is_whole = len(states) >= max(1, len(child.states) - 1)
+    return _Layout(order, states if is_whole else layout.states)
+
+
+def _titled_state(child: Variable, title: str) -> int | None:
+    """The state in a title such as `rain`, `A=F` or `P(¬a | B)`. `P(A)` names none."""
+    if call := re.match(PROBABILITY, title):
+        title = re.split(r"[|∣)\]]", title[call.end() :])[0].strip()
+    name, equals, state = title.rpartition("=")
+    if (equals and fold(meaning(name)) != fold(child.name)) or meaning(title) == child.name:
+        return None
+    return signed_state(child, meaning(state))
+
+
+def _with_child_states(cuts: list[_Cut], child: Variable) -> list[_Cut]:
+    """Move the child's state from the entries to the words, in rows such as `+b +e +a 0.95`."""
+    pairs = [None if cut.has_colon else _state_and_entry(cut, child) for cut in cuts]
+    numerals = [pair for pair in pairs if pair and is_number(pair[0])]
+    # `T 1 0` could as well be a whole row, so the rest of the table decides what a numeral is.
+    are_states = (
+        bool(numerals)
+        and all(pairs)
+        and (len({tuple(cut.words) for cut in cuts}) < len(cuts) or _cannot_be_rows(numerals, child))
+    )
+    return [
+        cut._replace(words=[*cut.words, pair[0]], rest=pair[1])
+        if pair and (are_states or not is_number(pair[0]))
+        else cut
+        for cut, pair in zip(cuts, pairs, strict=True)
+    ]
+
+
+def _state_and_entry(cut: _Cut, child: Variable) -> tuple[str, str] | None:
+    first = _CELL.match(cut.rest)
+    if first is None or signed_state(child, meaning(first[1])) is None:
+        return None
+    state, entry = first[1], cut.rest[first.end() :].strip().removeprefix(",").strip()
+    if not entry and not is_number(state) and child.find(meaning(state)) is not None:
+        hint = f"Add it. If {state} is a letter, put a colon before it."
+        raise SymbnError(f"this row ends in a state of {child.name}, and has no probability", cut.line.place, hint)
+    # In `t 1-t` the first cell is a letter, and in `0,25` it is half of a number.
+    if not entry or re.fullmatch(r"\d+,\d+\s*%?", cut.rest) or entry[0] in "-+−*/^×·":
+        return None
+    if not is_number(state) and re.search(rf"(?<!\w){re.escape(state)}(?!\w)", entry):
+        return None
+    return (state, entry) if len(split_cells(entry, None, cut.line.place)) == 1 else None
+
+
+def _cannot_be_rows(pairs: Sequence[tuple[str, str]], child: Variable) -> bool:
+    """Whether lines such as `1 0.9` must each be a state with its entry."""
+    states = {state for state, _ in pairs}
+    is_named = len(child.states) == 2 and (len(states) == 1 or states <= set(child.states))
+    return is_named and any(entry not in ("0", "1") and not re.fullmatch(r"[01][.,]0*", entry) for _, entry in pairs)

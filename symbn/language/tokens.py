@@ -1,0 +1,80 @@
+"""Words as they are typed: the grammars' own patterns, quotes and their escapes, and the keywords."""
+
+import re
+import sys
+from unicodedata import normalize
+
+from symbn.errors import Place, Source
+from symbn.language.grammars import grammar_text
+
+_PATTERNS = dict(re.findall(r"(?m)^(\w+)(?:\.\d)?: /(.*)/$", grammar_text("tokens")))
+WORD, QUOTED, LETTER, NUMBER = (f"(?:{_PATTERNS[name]})" for name in ("WORD", "QUOTED", "LETTER", "NUMBER"))
+PROBABILITY = f"(?:{_PATTERNS['_PROBABILITY']}|{_PATTERNS['_PROBABILITY_SQUARE']})"
+# An open quote takes the rest of its line, so that no later quote sets off the same search again.
+ANY_QUOTED = f'(?:{QUOTED}|".*)'
+
+FUNCTIONS = (
+    *("P", "MPE", "MAP", "independent", "blanket", "separator", "joint", "parameters", "orders", "jointree"),
+    *("rebuild", "diff", "sensitivity", "solve", "tune", "range", "EU", "MEU", "VPI", "sample"),
+)
+CLAUSES = ("with", "in terms of", "sharing equally", "order", "using")
+EXACT_METHODS = ("elimination", "enumeration", "jointree")
+SAMPLERS = ("prior", "rejection", "weighting", "gibbs")
+SAMPLER_OPTIONS = ("samples", "seed", "numbers", "worlds")
+HEURISTICS = ("min-fill", "min-degree", "min-weight")
+KEYWORDS = (
+    *("and", "or", "not", "in", "given", "do", "before"),
+    *(*CLAUSES, *EXACT_METHODS, *SAMPLERS, *SAMPLER_OPTIONS, *HEURISTICS),
+)
+"""With `FUNCTIONS`, every word of the question language, as a prompt would complete them."""
+
+_OPENING_QUOTES = tuple("\"“„'‘")
+_ASCII = str.maketrans("’′−–", "''--")
+_ESCAPES = {'"': '"', "\\": "\\", "n": "\n", "r": "\r", "t": "\t"}
+_ESCAPED = {character: f"\\{code}" for code, character in _ESCAPES.items()}
+
+
+def is_quoted(word: str) -> bool:
+    return word.startswith(_OPENING_QUOTES)
+
+
+def meaning(word: str) -> str:
+    """The string that a typed word stands for: without its quotes, or with plain primes and minus signs.
+
+    >>> meaning('"light fog"'), meaning("T’")
+    ('light fog', "T'")
+    """
+    if not is_quoted(word):
+        return str(word) if word.isascii() else word.translate(_ASCII)
+    if word[0] != '"' or "\\" not in word:
+        return word[1:-1]
+    return re.sub(r'\\(?:(["\\nrt])|u\{([0-9a-fA-F]{1,6})\})', _unescaped, word[1:-1])
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if escape[1]:
+        return _ESCAPES[escape[1]]
+    return chr(code) if (code := int(escape[2], 16)) <= sys.maxunicode else escape[0]
+
+
+def quote(text: str) -> str:
+    """Any string in quotes, on one line, such that `meaning` gives it back even after `composed`."""
+    stable = composed(text) == text and text.isprintable()
+    inside = (
+        _ESCAPED.get(each) or (each if each.isprintable() and (stable or each.isascii()) else f"\\u{{{ord(each):x}}}")
+        for each in text
+    )
+    return f'"{"".join(inside)}"'
+
+
+def composed(text: str) -> str:
+    """The text with each accent in one piece, so that names that look the same are the same."""
+    return normalize("NFC", text)
+
+
+def within(place: Place | None, text: str) -> Place:
+    """The place of a text inside a larger place, or that place if the text is not there as it stands."""
+    if place is None:
+        return Source("", text).at(0, len(text))
+    offset = place.source.text.find(text, place.offset, place.offset + max(place.length, len(text)))
+    return place if offset < 0 else place.source.at(offset, len(text))

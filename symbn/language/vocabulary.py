@@ -1,0 +1,94 @@
+"""Looking up the words that may stand for a variable or a state."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from symbn.language.tokens import composed
+from symbn.model.model import Model
+from symbn.model.variable import TRUTH_WORDS, Variable
+
+_NEGATIONS = tuple("-¬~∼!")
+
+
+class Vocabulary:
+    """The names and states of some variables, indexed so that no look-up passes over them all."""
+
+    def __init__(self, variables: Sequence[Variable]) -> None:
+        self.variables = variables
+        self._exact = {variable.name: position for position, variable in enumerate(variables)}
+
+    @cached_property
+    def _folded(self) -> dict[str, list[int]]:
+        folded: dict[str, list[int]] = {}
+        for position, variable in enumerate(self.variables):
+            folded.setdefault(fold(variable.name), []).append(position)
+        return folded
+
+    @cached_property
+    def states(self) -> dict[str, list[tuple[int, int]]]:
+        """Each variable and state of a given name."""
+        states: dict[str, list[tuple[int, int]]] = {}
+        for position, variable in enumerate(self.variables):
+            for state, name in enumerate(variable.states):
+                states.setdefault(composed(name), []).append((position, state))
+        return states
+
+    @cached_property
+    def _folded_states(self) -> dict[str, list[tuple[int, int]]]:
+        folded: dict[str, list[tuple[int, int]]] = {}
+        for name, owners in self.states.items():
+            folded.setdefault(fold(name), []).extend(owners)
+        return folded
+
+    def variable(self, word: str) -> int | None:
+        """The variable of this name: an exact match wins, then the only one in another letter case."""
+        if word in self._exact:
+            return self._exact[word]
+        matches = self._folded.get(fold(word), ())
+        return matches[0] if len(matches) == 1 else None
+
+    def is_ambiguous(self, word: str) -> bool:
+        """Whether the word matches several variables, each only in another letter case."""
+        return word not in self._exact and len(self._folded.get(fold(word), ())) > 1
+
+    def owners(self, word: str) -> Sequence[tuple[int, int]]:
+        """The states of exactly this name, with their variables."""
+        return self.states.get(composed(word), ())
+
+    def owners_in_any_case(self, word: str) -> Sequence[tuple[int, int]]:
+        """As `owners`, unless the word could as well be a variable's name."""
+        return () if self.is_ambiguous(word) else self._folded_states.get(fold(word), ())
+
+    def rivals(self, word: str) -> Sequence[tuple[int, int]]:
+        """The states that a variable's name could be taken for. `T` and `F` are ordinary names, so those have none."""
+        return () if word.casefold() in TRUTH_WORDS else self.owners(word)
+
+
+_VOCABULARIES: WeakKeyDictionary[Model, Vocabulary] = WeakKeyDictionary()
+
+
+def vocabulary(model: Model) -> Vocabulary:
+    """The model's vocabulary, which is kept for as long as the model is."""
+    if model not in _VOCABULARIES:
+        _VOCABULARIES[model] = Vocabulary(model.variables)
+    return _VOCABULARIES[model]
+
+
+def fold(word: str) -> str:
+    return composed(word).casefold()
+
+
+def signed_state(variable: Variable, word: str) -> int | None:
+    """The state that a word names where the variable is known: also `b`, `+b`, `¬b`, `b'`, `+` or `-` for a Boolean B."""
+    found = variable.find(word)
+    if found is not None:
+        return found
+    if variable.true is None:
+        return next((at for at, state in enumerate(variable.states) if composed(state) == word != state), None)
+    name, word = fold(variable.name), fold(word)
+    if word in (name, "+" + name, "+"):
+        return variable.true
+    if word in (name + "'", "-") or (word.startswith(_NEGATIONS) and word[1:] == name):
+        return 1 - variable.true
+    return None
