@@ -32,6 +32,7 @@ BAR_WIDTH = 20
 GAP = 2
 _NARROWEST = 20
 _RELATION = 5
+_CLINGING = 8
 _SIGN_WIDTHS = {key: {"relation": 2.7, "operator": 2.45}.get(sign.kind, 1.5) for key, sign in SIGNS.items()}
 _SIGN_WIDTHS |= {"|": 1.7, " ": 0.35, "(": 0.8, ")": 0.8, ",": 0.9}
 
@@ -49,12 +50,16 @@ def pieces(math: Math, room: float, measure: Measure) -> list[list[Math]]:
         return [items]
     if len(items) == 1:
         return _opened(items[0], room, measure)
+    items = [
+        Fence(item) if isinstance(item, Ratio) and crowded(items, index) and measure(item) > room - _CLINGING else item
+        for index, item in enumerate(items)
+    ]
     parts = _cut(items)
     if len(parts) > 1:
         return [piece for part in parts for piece in pieces(Row(tuple(part)), room, measure)]
     # Nothing but touching items, such as `+ P(…)`: the short ones cling to their neighbours.
     widths = [measure(item) for item in items]
-    short = sum(width + 1 for width in widths) - max(widths)
+    short = min(sum(width + 1 for width in widths) - max(widths), _CLINGING)
     runs: list[list[Math]] = [[]]
     for item in items:
         first, *rest = pieces(item, max(room - short, room / 2), measure)
@@ -165,6 +170,12 @@ def operand(math: Math) -> Math:
         if isinstance(item, Number) and (len(items) > 1 or not re.fullmatch(r"[\d.,]+", item.text)):
             return Fence(math)
     return Fence(math) if items[:1] == [Sign("prefix −")] else math
+
+
+def crowded(items: Sequence[Math], index: int) -> bool:
+    """Whether a fraction here would be misread on one line: as in a/b c, or a / b/c."""
+    after = items[index + 1 : index + 2]
+    return (bool(after) and not spaced(after[0])) or (index > 0 and items[index - 1] == Sign("/"))
 
 
 def scientific(number: Number) -> Math:

@@ -116,7 +116,7 @@ def _lines(label: str) -> list[str]:
         if lines[-1] and cell_len(f"{lines[-1]} {word}") <= _LONGEST_LINE:
             lines[-1] += f" {word}"
         else:
-            lines[len(lines) - (not lines[-1]) :] = chop_cells(word, _LONGEST_LINE + 8) or [""]
+            lines[len(lines) - (not lines[-1]) :] = chop_cells(word, _LONGEST_LINE + 8) or [word]
     return lines
 
 

@@ -127,8 +127,8 @@ def _blocks(blocks: Sequence[b.Block], room: float, depth: int) -> str:
 
 
 def _stacked(parts: Sequence[str]) -> str:
-    """A display continues the paragraph before it; after a blank line it would leave an empty one."""
-    return "".join(("\n" if part.startswith(r"\begin{align*}") else "\n\n") + part for part in parts if part).lstrip()
+    """A display continues the paragraph before it, and so stays on its page."""
+    return "".join(("\n" if part.startswith(r"\noindent") else "\n\n") + part for part in parts if part).lstrip()
 
 
 def _list(kind: str, items: Sequence[tuple[str, Sequence[b.Block]]], room: float, depth: int) -> str:
@@ -159,7 +159,9 @@ def _block(block: b.Block, room: float, depth: int) -> str:
             return _stacked([head, _blocks(body, room, depth)])
         case b.Equations(equations):
             rows = tex.align_rows(equations, room, _measure, _word)
-            return "\n".join(_environment("align*", batch) for batch in tex.batches(rows, _HELD_LINES) if batch)
+            return "\n".join(
+                r"\noindent" + _environment("align*", batch) for batch in tex.batches(rows, _HELD_LINES) if batch
+            )
         case b.Table():
             return _table(block, room, depth)
         case b.Bullets(items, start):

@@ -4,7 +4,8 @@ fast-sugiyama chooses the layers and the order within each. It takes all boxes t
 are worked out here.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from math import sqrt
 from statistics import fmean
@@ -13,11 +14,16 @@ from typing import NamedTuple
 from fast_sugiyama import from_edges
 
 Size = tuple[float, float]
+Pair = tuple[int, int]
 
 _BESIDE = 20
 _BELOW = 34
 _SWEEPS = 12
 _NARROWEST_PAGE = 640
+
+# Time grows faster than the number of bends, which in a dense graph is cubic in the number of boxes.
+_BENDS_TO_POLISH = 10_000
+_MOST_BENDS = 25_000
 
 
 class Spot(NamedTuple):
@@ -27,73 +33,117 @@ class Spot(NamedTuple):
     y: float
     reach: float
 
+    def moved(self, x: float, y: float) -> "Spot":
+        return Spot(self.x + x, self.y + y, self.reach)
+
 
 class Layout(NamedTuple):
     """A spot for each box, and for each edge the spots in the layers that it passes through, from its tail."""
 
     spots: list[Spot]
-    bends: dict[tuple[int, int], list[Spot]]
+    bends: dict[Pair, list[Spot]]
     width: float
     height: float
 
 
-class _Part(NamedTuple):
-    """A connected part. Numbers past the boxes' own are bends."""
-
-    spots: dict[int, Spot]
-    links: Sequence[tuple[int, int]]
-    width: float
-    height: float
-
-
-def layout(sizes: Sequence[Size], edges: Sequence[tuple[int, int]]) -> Layout:
+def layout(sizes: Sequence[Size], edges: Sequence[Pair]) -> Layout:
     """Connected parts are put side by side in rows, and then the boxes that have no edge."""
-    unique = list({frozenset(edge): edge for edge in edges if edge[0] != edge[1]}.values())
-    linked = sorted({end for edge in unique for end in edge})
-    # The library numbers bends from just past its own count of nodes, so it must not see gaps in the numbering.
-    order = [*linked, *sorted(set(range(len(sizes))) - set(linked))]
-    dense = {box: index for index, box in enumerate(order)}
-    known = [sizes[box] for box in linked]
-    found = from_edges([(dense[a], dense[b]) for a, b in unique], check_layout=False) if unique else []
+    arcs, count = _routed(len(sizes), edges)
+    # fast-sugiyama confuses the bends of one part with the boxes of another, so it is given one part at a time.
     parts = [
-        _part({int(n): xy for n, xy in positions}, [(int(a), int(b)) for a, b in links or ()], known)
-        for positions, _, _, links in sorted(found, key=lambda each: min(int(n) for n, _ in each[0]))
+        (boxes, _connected([sizes[box] for box in boxes], own, polish=count <= _BENDS_TO_POLISH))
+        for boxes, own in _parts(len(sizes), arcs)
     ]
-    count = len(parts)
-    for box in order[len(linked) :]:
-        width, height = sizes[box]
-        parts.append(_Part({dense[box]: Spot(width / 2, height / 2, height / 2)}, (), width, height))
-
-    area = sum((part.width + _BESIDE) * (part.height + _BESIDE) for part in parts)
-    page = max(_NARROWEST_PAGE, sqrt(2 * area), *(part.width for part in parts))
+    area = sum((part.width + _BESIDE) * (part.height + _BESIDE) for _, part in parts)
+    page = max(_NARROWEST_PAGE, sqrt(2 * area), *(part.width for _, part in parts))
     spots: dict[int, Spot] = {}
-    bends: dict[tuple[int, int], list[Spot]] = {}
+    bends: dict[Pair, list[Spot]] = {edge: [] for edge in edges}
     x = y = width = height = 0.0
-    for number, part in enumerate(parts):
+    for boxes, part in parts:
         if x and x + part.width > page:
             x, y = 0, height + _BESIDE
-        moved = {n: Spot(spot.x + x, spot.y + y, spot.reach) for n, spot in part.spots.items()}
-        boxes = len(linked) if number < count else len(sizes)
-        spots |= {order[n]: spot for n, spot in moved.items() if n < boxes}
-        for first, *between, last in _chains(part.links, boxes):
-            bends[order[first], order[last]] = [moved[n] for n in between]
-            bends[order[last], order[first]] = [moved[n] for n in reversed(between)]
+        spots |= {box: spot.moved(x, y) for box, spot in zip(boxes, part.spots, strict=True)}
+        for (tail, head), between in part.bends.items():
+            bends[boxes[tail], boxes[head]] = [spot.moved(x, y) for spot in between]
+            bends[boxes[head], boxes[tail]] = bends[boxes[tail], boxes[head]][::-1]
         width, height = max(width, x + part.width), max(height, y + part.height)
         x += part.width + 1.5 * _BESIDE
     return Layout([spots[box] for box in range(len(sizes))], bends, width, height)
 
 
-def _chains(links: Sequence[tuple[int, int]], boxes: int) -> list[list[int]]:
-    """Each edge as its two ends with its bends between."""
+def _parts(boxes: int, arcs: Sequence[Pair]) -> Iterator[tuple[list[int], list[Pair]]]:
+    """Each connected part's boxes, and its arcs between places in that list."""
+    touching: list[list[Pair]] = [[] for _ in range(boxes)]
+    for arc in arcs:
+        touching[arc[0]].append(arc)
+        touching[arc[1]].append(arc)
+    seen: set[int] = set()
+    for start in sorted(range(boxes), key=lambda box: not touching[box]):
+        if start not in seen:
+            members = [start]
+            seen.add(start)
+            for box in members:
+                fresh = {end for arc in touching[box] for end in arc} - seen
+                seen |= fresh
+                members += fresh
+            place = {box: index for index, box in enumerate(sorted(members))}
+            yield list(place), [(place[a], place[b]) for box in place for a, b in touching[box] if a == box]
+
+
+def _routed(boxes: int, edges: Sequence[Pair]) -> tuple[list[Pair], int]:
+    """The edges to lay out, once each and with no cycle, and about how many bends they need.
+
+    Past the limit on bends, the longest edges are left to be drawn straight.
+    """
+    sorter = TopologicalSorter[int](dict.fromkeys(range(boxes), ()))
+    for tail, head in edges:
+        if tail != head:
+            sorter.add(head, tail)
+    try:
+        place = {box: index for index, box in enumerate(sorter.static_order())}
+    except CycleError:
+        place = {box: box for box in range(boxes)}
+    arcs = list(dict.fromkeys((a, b) if place[a] < place[b] else (b, a) for a, b in edges if a != b))
+    level = [0] * boxes
+    for tail, head in sorted(arcs, key=lambda arc: place[arc[1]]):
+        level[head] = max(level[head], level[tail] + 1)
+    lowest: dict[int, int] = {}
+    for tail, head in arcs:
+        if not level[tail]:
+            lowest[tail] = min(lowest.get(tail, boxes), level[head] - 1)
+    needs = {(tail, head): level[head] - lowest.get(tail, level[tail]) - 1 for tail, head in arcs}
+    count = sum(needs.values())
+    for arc in sorted(arcs, key=needs.__getitem__, reverse=True):
+        if count > _MOST_BENDS:
+            count -= needs.pop(arc)
+    return list(needs), count
+
+
+def _connected(sizes: Sequence[Size], arcs: Sequence[Pair], polish: bool) -> Layout:
+    """Numbers past the boxes' own are bends."""
+    if not arcs:
+        ((width, height),) = sizes
+        return Layout([Spot(width / 2, height / 2, height / 2)], {}, width, height)
+    # Given the arcs last first, the library keeps siblings in the order of their numbers where it can.
+    ((found, _, _, joins),) = from_edges(arcs[::-1], transpose=polish, check_layout=False)
+    links = [(int(a), int(b)) for a, b in joins or ()]
+    spots, width, height = _placed({int(n): xy for n, xy in found}, links, sizes)
     onward = dict(links)
-    chains = [[tail, head] for tail, head in links if tail < boxes]
-    for chain in chains:
-        while chain[-1] >= boxes:
-            chain.append(onward[chain[-1]])
-    return chains
+    bends = {}
+    for tail, head in links:
+        if tail < len(sizes):
+            between = []
+            while head >= len(sizes):
+                between.append(spots[head])
+                head = onward[head]
+            bends[tail, head] = between
+    return Layout([spots[box] for box in range(len(sizes))], bends, width, height)
 
 
-def _part(positions: dict[int, tuple[float, float]], links: Sequence[tuple[int, int]], sizes: Sequence[Size]) -> _Part:
+def _placed(
+    positions: dict[int, tuple[float, float]], links: Sequence[Pair], sizes: Sequence[Size]
+) -> tuple[dict[int, Spot], float, float]:
+    """Layer by layer, each box moves as near to the mean of its neighbours as the boxes beside it allow."""
     size = {n: sizes[n] if n < len(sizes) else (-_BESIDE / 3, 0) for n in positions}
     by_level: dict[float, list[int]] = {}
     for n in sorted(positions, key=lambda n: (-positions[n][1], positions[n][0], n)):
@@ -122,7 +172,7 @@ def _part(positions: dict[int, tuple[float, float]], links: Sequence[tuple[int, 
         reach = max(size[n][1] for n in layer) / 2
         spots |= {n: Spot(x[n] - left, top + reach, reach) for n in layer}
         bottom = top + 2 * reach
-    return _Part(spots, links, max(x[n] + max(size[n][0], 0) / 2 for n in x) - left, bottom)
+    return spots, max(x[n] + max(size[n][0], 0) / 2 for n in x) - left, bottom
 
 
 def _spread(wishes: Sequence[float], widths: Sequence[float]) -> list[float]:

@@ -11,6 +11,7 @@ from symbn.document import blocks as b
 from symbn.document import math as m
 from symbn.document.breaking import (
     BAR_WIDTH,
+    crowded,
     fitted,
     following,
     leaves,
@@ -211,7 +212,7 @@ class Terminal(NamedTuple):
             if isinstance(item, m.Sign) and m.spaced(item):
                 before = "" if m.SIGNS[item.key].kind == "separator" else " "
                 parts.append(f"{before}{self.spell(item)} ")
-            elif isinstance(item, m.Ratio) and _crowded(items, index):
+            elif isinstance(item, m.Ratio) and crowded(items, index):
                 parts.append(f"({self.spell(item)})")
             else:
                 parts.append(self.spell(item))
@@ -229,12 +230,6 @@ class Terminal(NamedTuple):
 
     def _plain(self, text: str) -> str:
         return to_ascii(text) if self.ascii else text
-
-
-def _crowded(items: Sequence[m.Math], index: int) -> bool:
-    """Whether a fraction here would be misread on one line: as in a/b c, or a / b/c."""
-    after = items[index + 1 : index + 2]
-    return (bool(after) and not m.spaced(after[0])) or (index > 0 and items[index - 1] == m.Sign("/"))
 
 
 def _aligns(item: m.Math) -> bool:

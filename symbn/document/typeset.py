@@ -112,8 +112,10 @@ def _inline(content: b.Cell, room: float) -> str:
         case b.Bar():
             return f"#gauge({BAR_WIDTH / 2}em, {content.length:.1%});"
         case _:
-            parts = [_math(part) for part in lines(content, room, breadth)]
-            return "".join(f"#box(${part}$);" if len(parts) > 1 else f"${part}$" for part in parts)
+            # Typst would break a short formula at any relation, even within brackets.
+            parts = lines(content, room, breadth)
+            boxed = len(parts) > 1 or breadth(content) < room / 2
+            return "".join(f"#box(${_math(part)}$);" if boxed else f"${_math(part)}$" for part in parts)
 
 
 def _math(math: m.Math) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from symbn.document import render
@@ -38,6 +38,7 @@ def test_boxes_stay_apart_and_on_the_page_whatever_the_edges(graph):
 
 
 @given(graphs())
+@example(([(30, 30)] * 7, [(2, 6), (3, 5), (4, 5), (5, 6), (0, 1), (3, 6), (2, 5)]))
 def test_arcs_of_an_acyclic_graph_run_down_through_their_bends(graph):
     sizes, edges = graph
     arcs = [(min(edge), max(edge)) for edge in edges if edge[0] != edge[1]]
@@ -119,3 +120,10 @@ def test_a_contour_follows_the_threshold():
     contour = render.chart(CHARTS[2]).axes[0].collections[1]
     products = contour.get_paths()[0].vertices.prod(axis=1)
     assert products == pytest.approx([0.25] * len(products), abs=0.002)
+
+
+def test_a_dense_graph_has_every_edge_but_a_bounded_number_of_bends(monkeypatch):
+    monkeypatch.setattr("symbn.document.layout._MOST_BENDS", 50)
+    edges = list(combinations(range(20), 2))
+    placed = layout([(30, 30)] * 20, edges)
+    assert 0 < sum(len(placed.bends[edge]) for edge in edges) <= 50

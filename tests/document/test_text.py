@@ -1,4 +1,5 @@
 import re
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given
@@ -63,7 +64,13 @@ def test_lines_fit(width, ascii):
 def test_wrapping_loses_no_digit_or_letter(formula, width):
     text = render.text(Document((chain(r, formula),)), width)
     assert max(map(cell_len, text.splitlines())) <= width
-    assert re.findall("[a-zA-Z3-9]", text) == re.findall("[a-zA-Z3-9]", "r" + render.line(formula))
+    wrapped, whole = (re.findall("[a-zA-Z3-9]", normalize("NFKC", each)) for each in (text, render.line(formula)))
+    assert wrapped == ["r", *whole]
+
+
+def test_a_fraction_too_long_to_stack_keeps_its_meaning():
+    text = render.text(Document((Paragraph(row(1, "/", ratio(long_sum(3), 2))),)), 30)
+    assert "".join(text.split()) == "1/((0.0×0.25+0.1×0.25+0.2×0.25)/2)"
 
 
 def test_a_sum_breaks_between_its_terms_and_its_value_ends_the_last_line():
