@@ -159,7 +159,8 @@ def _mathml(math: m.Math, small: bool = False) -> str:
         case m.Name(text) if is_letter(text):
             return f"<mi>{text}</mi>"
         case m.Name(text) | m.Word(text):
-            return f"<mtext>{escape(visible(text))}</mtext>"
+            # Not mtext, which MathML counts as space: a sign between two of those loses its own spacing.
+            return f'<mi mathvariant="normal">{escape(visible(text))}</mi>'
         case m.Number(text):
             power = scientific(math)
             return f"<mn>{escape(visible(text)).replace('-', '−')}</mn>" if power is math else _mathml(power, small)

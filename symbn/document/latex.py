@@ -65,7 +65,7 @@ _measure = partial(breadth, ideograph=8)
 
 def source(document: b.Document, standalone: bool) -> str:
     body = _blocks(document.blocks, _PAGE if standalone else _PASTED, 0)
-    body = f"\\begingroup\\allowdisplaybreaks\n\n{body}\n\n\\endgroup\n"
+    body = f"\\begingroup\\allowdisplaybreaks\\setlength{{\\jot}}{{5pt}}\n\n{body}\n\n\\endgroup\n"
     return f"{_PREAMBLE}{body}\\end{{document}}\n" if standalone else body
 
 

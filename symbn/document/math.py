@@ -38,7 +38,9 @@ SIGNS = {
     "∉": Spelling("relation", "∉", "not in", r"\notin", "∉"),
     "|": Spelling("relation", "|", "|", r"\mid", "divides"),
     "⊥": Spelling("relation", "⊥", "_|_", r"\perp", "perp"),
-    "not ⊥": Spelling("relation", "⊥̸", "not _|_", r"\not\perp", 'class("relation", cancel(perp))'),
+    "not ⊥": Spelling(
+        "relation", "⊥̸", "not _|_", r"\not\perp", 'class("relation", cancel(perp, length: #105%, angle: #25deg))'
+    ),
     "→": Spelling("relation", "→", "->", r"\to", "→"),
     "←": Spelling("relation", "←", "<-", r"\leftarrow", "←"),
     "⇒": Spelling("relation", "⇒", "=>", r"\Rightarrow", "⇒"),

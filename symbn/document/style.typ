@@ -14,6 +14,14 @@
 #show math.equation.where(block: true): set par(leading: 0.8em)
 #show raw.where(block: true): set block(width: 100%, fill: luma(246), inset: 0.8em)
 
+// Characters that no font on this machine has would all look alike, so they are shown by their code points.
+// Such a character is as wide as one that Unicode does not assign.
+#show regex("[[^\u{1}-\u{52f}\u{1d00}-\u{2bff}]&&\p{Assigned}]+"): it => context {
+  let lacking = measure(text("\u{d7ff}")).width
+  if measure(text(it.text.codepoints().first())).width != lacking { return it }
+  it.text.codepoints().map(each => text(size: 0.8em, "[U+" + upper(str(each.to-unicode(), base: 16)) + "]")).join()
+}
+
 #let step(number, body) = block(above: 1.4em, enum(
   start: number, indent: 0pt, body-indent: 0.6em, numbering: n => strong[#n.], body,
 ))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import TypeVar, assert_never
 
 from symbn.document import math as m
@@ -43,8 +43,9 @@ def formula(math: m.Math, word: Escape) -> str:
             items = m.flat(math)
             # After `{}` an operator that starts a line keeps its spacing.
             parts = ["{}"] if items and m.spaced(items[0]) else []
-            for item in items:
-                part = formula(item, word)
+            for before, item in pairwise([m.Word(""), *items]):
+                # TeX itself puts a space after Σ.
+                part = " " if isinstance(before, m.Big) and item == m.Sign(" ") else formula(item, word)
                 parts.append(", " if part == "," else f" {part} " if m.spaced(item) else part)
             return _joined(parts).strip()
         case m.Script(base, below, above):

@@ -112,7 +112,7 @@ def test_markdown_of_a_step():
         "$$",
         r"\begin{aligned}",
         r"P(R \mid w) & = \alpha\thinspace P(R, w) \cr",
-        r"& = \alpha\thinspace P(R)\thinspace \sum_{s}\thinspace P(s \mid R)\thinspace P(w \mid s, R)",
+        r"& = \alpha\thinspace P(R)\thinspace \sum_{s} P(s \mid R)\thinspace P(w \mid s, R)",
         r"\end{aligned}",
         "$$",
     ]
@@ -143,7 +143,8 @@ def test_a_name_stays_text_in_markdown(name):
 
 def test_mathml():
     assert render.html(paragraph(P(Name("<b>"), r)), standalone=False).splitlines()[1] == (
-        '<p><math><mrow><mi>P</mi><mrow><mo stretchy="false">(</mo><mrow><mtext>&lt;b&gt;</mtext>'
+        '<p><math><mrow><mi>P</mi><mrow><mo stretchy="false">(</mo><mrow>'
+        '<mi mathvariant="normal">&lt;b&gt;</mi>'
         '<mo stretchy="false" lspace="0.28em" rspace="0.28em">|</mo><mi>r</mi></mrow>'
         '<mo stretchy="false">)</mo></mrow></mrow></math></p>'
     )
