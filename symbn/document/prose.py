@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from symbn.document.blocks import Block, Bullets, Code, Heading, Inline, Paragraph, Styled, Table
 from symbn.document.dollars import formula
+from symbn.errors import LimitError
+from symbn.limits import NESTING
 
 # As in Pandoc, a formula has no space inside its dollars and no digit after them, so `$5 or $6` is money.
 _DOLLARS = re.compile(r"\$\$([^$]+)\$\$|\$(?!\s)([^$]+)(?<![\s\\])\$(?!\d)")
@@ -19,10 +23,17 @@ def prose(markdown: str) -> tuple[Block, ...]:
 
     A link or an image is shown as its text and its address.
     """
-    # The parser drops whatever is nested past its limit, so that is far above real use.
-    parser = MarkdownIt("js-default", {"maxNesting": 60}).disable("strikethrough")
+    parser = MarkdownIt("js-default", {"maxNesting": NESTING}).disable("strikethrough")
     parser.inline.ruler.before("escape", "dollars", _dollars)
-    return tuple(_blocks(SyntaxTreeNode(parser.parse(markdown))))
+    tokens = parser.parse(markdown)
+    # The parser would drop what lies deeper without a word.
+    if any(token.level + 1 >= NESTING or _depth(token.children or ()) >= NESTING for token in tokens):
+        raise LimitError(f"The text's lists, quotations or emphases are nested too deeply: the limit is {NESTING}.")
+    return tuple(_blocks(SyntaxTreeNode(tokens)))
+
+
+def _depth(tokens: Iterable[Token]) -> int:
+    return max(accumulate(token.nesting for token in tokens), default=0)
 
 
 def _dollars(state: StateInline, silent: bool) -> bool:

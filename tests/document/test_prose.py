@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from symbn.document import render
 from symbn.document.blocks import Bullets, Code, Document, Heading, Paragraph, Styled, Table, bullets
 from symbn.document.prose import prose
+from symbn.errors import LimitError
 
 
 @pytest.mark.parametrize(
@@ -46,3 +47,9 @@ def test_any_markdown_renders_with_its_words(parts):
     document = Document(prose("word\n\n" + "".join(parts)))
     for format in (render.text, render.latex, render.markdown, render.html):
         assert "word" in format(document)
+
+
+@pytest.mark.parametrize("markdown", ["- " * 50 + "deep", "> " * 500 + "deep", "*" * 999 + "deep" + "*" * 999])
+def test_text_is_never_dropped_for_its_depth(markdown):
+    with pytest.raises(LimitError, match="nested"):
+        prose(markdown)
