@@ -14,6 +14,9 @@ from symbn.document.dollars import formula
 from symbn.errors import LimitError
 from symbn.limits import NESTING
 
+# A list takes two levels, and Typst sets little more than a dozen lists within one another.
+_DEEPEST = NESTING // 4
+
 # As in Pandoc, a formula has no space inside its dollars and no digit after them, so `$5 or $6` is money.
 _DOLLARS = re.compile(r"\$\$([^$]+)\$\$|\$(?!\s)([^$]+)(?<![\s\\])\$(?!\d)")
 
@@ -23,12 +26,14 @@ def prose(markdown: str) -> tuple[Block, ...]:
 
     A link or an image is shown as its text and its address.
     """
-    parser = MarkdownIt("js-default", {"maxNesting": NESTING}).disable("strikethrough")
+    parser = MarkdownIt("js-default", {"maxNesting": _DEEPEST}).disable("strikethrough")
     parser.inline.ruler.before("escape", "dollars", _dollars)
     tokens = parser.parse(markdown)
     # The parser would drop what lies deeper without a word.
-    if any(token.level + 1 >= NESTING or _depth(token.children or ()) >= NESTING for token in tokens):
-        raise LimitError(f"The text's lists, quotations or emphases are nested too deeply: the limit is {NESTING}.")
+    if any(token.level + 1 >= _DEEPEST or _depth(token.children or ()) >= _DEEPEST for token in tokens):
+        raise LimitError(
+            "The text's lists, quotations or emphases are nested too deeply.", hint="Use at most ten levels."
+        )
     return tuple(_blocks(SyntaxTreeNode(tokens)))
 
 
