@@ -3,14 +3,15 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import filterfalse
 
-from symbn.errors import Source, SymbnError, suggestion
+from symbn.errors import Place, Source, SymbnError, suggestion
 from symbn.formats.bif_blocks import Block, blocks, read_table, read_variable
-from symbn.formats.drafting import findings_note, require_tables
+from symbn.formats.drafting import observed_note, require_tables, split_entries
 from symbn.formats.scanning import unquoted
 from symbn.model.draft import Cell, Draft, TableDraft
 
-_OBSERVED = re.compile(r'property\W*+observed\s++([^"=\s][^"]*+)')
+_NUMBER = re.compile(r"[0-9.]++(?:[eE][-+]?[0-9]++)?")
 _LETTER = re.compile(r"(?<![\w.])[^\W\d]\w*+")
 
 
@@ -33,17 +34,11 @@ def read_bif(source: Source) -> Draft:
     if letters := dict.fromkeys(unquoted(block.title) for block in by_kind["parameter"]):
         tables = [_with_formulas(table, letters) for table in tables]
 
-    notes = findings_note(
-        (node.name, found[1].strip()) for node, texts in variables for found in map(_OBSERVED.match, texts) if found
-    )
+    notes = observed_note((node.name, text) for node, properties in variables for text in properties)
     if extras := [kind for kind in ("evidence", "hypothesis") if by_kind[kind]]:
         notes.append(f"the file's {' and '.join(extras)} is not applied; put it in the question to use it")
     name = "".join(unquoted(block.title) for block in by_kind["network"])
     return Draft(nodes, tables, name=name, notes=notes)
-
-
-def split_entries(text: str) -> list[str]:
-    return text.replace(",", " ").split()
 
 
 def _with_formulas(table: TableDraft, letters: dict[str, None]) -> TableDraft:
@@ -52,17 +47,21 @@ def _with_formulas(table: TableDraft, letters: dict[str, None]) -> TableDraft:
 
     formulas: dict[Cell, Cell] = {}
     for cell in dict.fromkeys([*table.cells, *(table.default or ())]):
-        if isinstance(cell, str) and not re.fullmatch(r"[0-9.]++(?:[eE][-+]?[0-9]++)?", cell):
-            assert table.place is not None
-            source = table.place.source
-            place = source.at(source.text.find(cell, table.place.offset), len(cell))
-            for name in _LETTER.findall(cell):
-                if name not in letters:
+        if isinstance(cell, str) and not _NUMBER.fullmatch(cell):
+            try:
+                if name := next(filterfalse(letters.__contains__, _LETTER.findall(cell)), None):
                     hint = suggestion(name, letters) or f"Declare it with: parameter {name} {{ }}"
-                    raise SymbnError(f"there is no parameter {name}", place, hint)
-            formulas[cell] = read_formula(cell, place)
+                    raise SymbnError(f"there is no parameter {name}", hint=hint)
+                formulas[cell] = read_formula(cell)
+            except SymbnError as error:
+                raise type(error)(error.cause, table.place and _entry_place(table.place, cell), error.hint) from None
 
     def replaced(cells: Sequence[Cell]) -> list[Cell]:
         return list(map(formulas.get, cells, cells))
 
     return table._replace(cells=replaced(table.cells), default=table.default and replaced(table.default))
+
+
+def _entry_place(heading: Place, entry: str) -> Place:
+    found = re.compile(rf"(?<=[\s,)]){re.escape(entry)}(?=[\s,;}}])").search(heading.source.text, heading.offset)
+    return heading.source.at(found.start(), len(entry)) if found else heading

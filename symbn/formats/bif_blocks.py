@@ -17,7 +17,7 @@ _UNBRACED = rf'(?:[^{{}}"\\]++|{STRING}|\\.?|")*+'
 _BLOCK = re.compile(rf"({_UNBRACED})(?:\{{({_UNBRACED}(?:\{{{_UNBRACED}\}}{_UNBRACED})*+)(\}})?)?")
 # A property is free text. It may lack its semicolon, and then the next statement on a new line ends it.
 PROPERTY = rf'property\b(?:[^;"\n\\]++|{STRING}|\\.?|"|\n\s*+(?!(?:property|type|table|default)\b|\())*+'
-_TYPE = re.compile(rf"type\s*+[:=]?\s*+(\w*+)\s*+(?:\[\s*+([0-9]{{1,9}})\s*+\])?\s*+=?\s*+(?:\{{({_UNBRACED})\}})?")
+_TYPE = re.compile(rf"type\b\s*+[:=]?\s*+(\w*+)\s*+(?:\[\s*+([0-9]{{1,9}})\s*+\])?\s*+=?\s*+(?:\{{({_UNBRACED})\}})?")
 _IN_VARIABLE = re.compile(rf'[\s;]*+(?:({_TYPE.pattern})|({PROPERTY})|((?:[^;"\\]++|{STRING}|\\.?|")++)|\Z)')
 _IN_TABLE = re.compile(rf'[\s;]*+(?:(\((?:[^()";]++|{STRING})*+\))\s*+[:=]?([^;]*+)|({PROPERTY}|[^;]++)|\Z)')
 _KEYWORD = re.compile(r"(table|default|(?:property\W*+)?function|property|)\s*+[:=]?")

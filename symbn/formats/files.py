@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import os
 import stat
 import sys
@@ -55,11 +56,13 @@ def _bounded(file: BinaryIO | gzip.GzipFile, name: str) -> bytes:
     return b"".join(chunks)
 
 
-def decode(data: bytes, name: str) -> Source:
-    """The text of a file in UTF-8, UTF-16 or Windows-1252, with every line ending in a line feed."""
+def decode(data: bytes, name: str, *declared: str) -> Source:
+    """The text of a file in UTF-8, UTF-16, Windows-1252 or an encoding that it declares. Lines end in line feeds."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252", *declared], threshold=math.inf)
+    # Not `best()`, which judges by how much a text looks like prose, and so takes a UTF-8 `λ` for `Î»`.
+    match = min(matches, key=lambda each: each.encoding == "cp1252", default=None)
     if match is None or "\0" in (text := str(match)):
         raise SymbnError(f"{name or 'this'} is not a text file", hint="If it should be, save it as UTF-8.")
     return text_source(text, name)

@@ -45,6 +45,12 @@ def format_by_ending(name: str) -> str | None:
     return next((format for format, endings in FORMATS.items() if found in endings), None)
 
 
+def declared_encodings(data: bytes) -> list[str]:
+    """The encoding that an XML file declares, if any. Latin-1 is passed over: programs declare it for any text."""
+    found = re.match(rb"""<\?xml[^>]{0,80}encoding=["'](?!(?i:ISO-8859-1)["'])([\w-]{1,30})["']""", data)
+    return [found[1].decode()] if found else []
+
+
 def is_xml(text: str) -> bool:
     return re.match(r"\s*<[?!A-Za-z]", text) is not None
 

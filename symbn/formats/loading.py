@@ -1,12 +1,13 @@
 """From a path, some bytes or a text to a validated model, in any format."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from symbn.errors import Source, SymbnError, listing, suggestion
 from symbn.formats.files import PathLike, decode, decompressed, read_bytes, text_source
-from symbn.formats.kinds import FORMATS, ending, format_by_content, format_by_ending, is_xml, stem
+from symbn.formats.kinds import FORMATS, declared_encodings, ending, format_by_content, format_by_ending, is_xml, stem
 from symbn.model.build import build
 from symbn.model.draft import Draft
 from symbn.model.model import Model
@@ -32,7 +33,8 @@ def load_model(path: PathLike, *, normalize: bool = False) -> Model:
             return read_model(example.read_bytes(), example.name, normalize=normalize)
         if not os.path.lexists(expanded):
             raise SymbnError(f"there is no file or bundled example named {name}", hint=_nearest(Path(expanded)))
-    return read_model(read_bytes(name), name, normalize=normalize)
+    model = read_model(read_bytes(name), name, normalize=normalize)
+    return replace(model, notes=(*model.notes, *_evidence_notes(expanded))) if ending(name) == ".uai" else model
 
 
 def read_model(data: bytes, name: str, *, normalize: bool = False) -> Model:
@@ -40,7 +42,8 @@ def read_model(data: bytes, name: str, *, normalize: bool = False) -> Model:
     if ending(name) in _UNREADABLE:
         what, hint = _UNREADABLE[ending(name)]
         raise SymbnError(f"{name} is in {what}, which cannot be read as a network", hint=hint)
-    return _model(decode(decompressed(data, name), name), format_by_ending(name), normalize)
+    data = decompressed(data, name)
+    return _model(decode(data, name, *declared_encodings(data)), format_by_ending(name), normalize)
 
 
 def parse_model(text: str, format: str | None = "bn", *, name: str = "", normalize: bool = False) -> Model:
@@ -53,6 +56,15 @@ def parse_model(text: str, format: str | None = "bn", *, name: str = "", normali
 def example_names() -> list[str]:
     """The names of the bundled networks."""
     return sorted(_examples())
+
+
+def _evidence_notes(path: str) -> list[str]:
+    """UAI keeps evidence in a file beside the network."""
+    from symbn.formats.uai import evidence_note
+
+    beside = [Path(path).with_name(stem(path) + suffix) for suffix in (".uai.evid", ".evid")]
+    files = filter(os.path.isfile, beside)
+    return [note for file in files for note in evidence_note(decode(read_bytes(file), file.name))]
 
 
 def _examples() -> dict[str, "Traversable"]:
@@ -88,11 +100,34 @@ def _model(source: Source, format: str | None, normalize: bool) -> Model:
 def _read(source: Source, format: str | None) -> Draft:
     """Each reader is imported only when it is needed."""
     # Weka saves XML under the ending .bif, and .xml says nothing, so the root element decides.
-    if format in ("xmlbif", "xdsl") or is_xml(source.text):
-        raise SymbnError("XML")
+    if is_xml(source.text) or format in ("xmlbif", "xdsl"):
+        return _read_xml(source)
     match format or format_by_content(source.text):
         case "bif":
             from symbn.formats.bif import read_bif as read
+        case "net":
+            from symbn.formats.net import read_net as read
+        case "uai":
+            from symbn.formats.uai import read_uai as read
+        case "dne":
+            from symbn.formats.dne import read_dne as read
+        case "dsc":
+            from symbn.formats.dsc import read_dsc as read
         case _:
             from symbn.language.networks import read_network as read
     return read(source)
+
+
+def _read_xml(source: Source) -> Draft:
+    from symbn.formats.markup import parse_xml
+
+    root = parse_xml(source)
+    match root.tag:
+        case "smile":
+            from symbn.formats.xdsl import read_xdsl as read
+        case "bif" | "xmlbif":
+            from symbn.formats.xmlbif import read_xmlbif as read
+        case _:
+            hint = "The XML formats that can be read are XMLBIF (<BIF>) and GeNIe's XDSL (<smile>)."
+            raise SymbnError(f"the root element <{root.tag}> is not that of a network", root.place, hint)
+    return read(root)

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import reduce
 from itertools import product
 from math import lcm, prod
+from operator import add
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,7 +17,7 @@ from symbn.algebra.scalar import quoted
 from symbn.errors import LimitError, Place, SymbnError, counted
 from symbn.model.draft import Cell, TableDraft
 from symbn.model.names import find_state, row_text, setting_text
-from symbn.model.table import Array, Table, from_entries, from_weights, integer_array
+from symbn.model.table import Array, Table, from_entries, from_weights
 from symbn.model.variable import Variable
 
 Reader: TypeAlias = Callable[[str], Written]
@@ -55,21 +57,22 @@ def probability_table(
     shape = (*rows.shape, rows.width)
     numbers = _read_cells(rows, read)
     fractions = {Fraction(n.numerator, n.denominator) for n in numbers.values() if n.places is None}
-    plain = _plain_weights(rows, numbers)
+    plain = _plain_weights(rows, numbers, bool(fractions), normalize)
     if plain is None:
-        checked = [_check_row(rows, row, numbers, normalize) for row in range(len(rows.cells) // rows.width)]
-        for row, (entries, _) in enumerate(checked):
+        checked = _check_rows(rows, numbers, normalize)
+        for row, (entries, _) in enumerate(checked if fractions else ()):
             if any(cell in numbers and numbers[cell].places is None for cell in rows.written(row)):
                 fractions.update(entry for entry in entries if isinstance(entry, Fraction))
         table = from_entries([entry for row in rows.order.tolist() for entry in checked[row][0]], shape, fractions)
         totals = {row: total for row, (_, total) in enumerate(checked) if total not in (0, 1)}
     else:
         weights, one = plain
-        sums = weights.sum(axis=1)
-        totals = {row: Fraction(int(sums[row]), one) for row in np.flatnonzero((sums != one) & (sums != 0)).tolist()}
-        for row, total in totals.items():
+        sums = weights.sum(axis=1).tolist()
+        off = {total: Fraction(total, one) for total in set(sums).difference((0, one))}
+        totals = {row: off[total] for row, total in enumerate(sums) if total in off} if off else {}
+        for row in () if normalize else totals:
             # Most of these are far inside the rule; the rest are put to it one by one.
-            if abs(total.numerator - total.denominator) * _ALWAYS_ROUNDING.denominator > total.denominator:
+            if abs(sums[row] - one) * _ALWAYS_ROUNDING.denominator > one:
                 _check_row(rows, row, numbers, normalize)
         table = from_weights(weights[rows.order].reshape(shape), frozenset(fractions))
     if not totals:
@@ -92,15 +95,20 @@ def _place(draft: TableDraft, row: int) -> Place | None:
     return draft.places[row] if draft.places is not None and row < len(draft.places) else draft.place
 
 
-def _arrange(draft: TableDraft, parents: Sequence[Variable], width: int) -> _Rows:
-    count = prod(len(parent.states) for parent in parents)
-    if len(parents) > limits.PARENTS or count * width > limits.TABLE_ENTRIES:
+def check_size(child: str, parents: int, entries: int, place: Place | None) -> None:
+    """Refuse a table that is past the limits, before anything of its size is made."""
+    if parents > limits.PARENTS or entries > limits.TABLE_ENTRIES:
         raise LimitError(
-            f"the table of {draft.child}, with {counted(len(parents), 'parent')}, is past the limit of "
+            f"the table of {child}, with {counted(parents, 'parent')}, is past the limit of "
             f"{limits.PARENTS} parents and {limits.TABLE_ENTRIES:,} entries",
-            draft.place,
+            place,
             "Split it with intermediate variables.",
         )
+
+
+def _arrange(draft: TableDraft, parents: Sequence[Variable], width: int) -> _Rows:
+    count = prod(len(parent.states) for parent in parents)
+    check_size(draft.child, len(parents), count * width, draft.place)
     needed = width * (count if draft.labels is None else len(draft.labels))
     for cells, wanted in [(draft.cells, needed), *([(draft.default, width)] if draft.default is not None else [])]:
         if len(cells) != wanted:
@@ -115,6 +123,12 @@ def _arrange(draft: TableDraft, parents: Sequence[Variable], width: int) -> _Row
 
 def _label_order(draft: TableDraft, labels: Sequence[Sequence[str]], parents: Sequence[Variable], count: int) -> Array:
     """For each combination of the parents' states its row; one past the last row stands for the default."""
+    if len(labels) == count:
+        # Nearly every file names each combination once, exactly. What follows is for the others.
+        rows = dict(zip(map(tuple, labels), range(count), strict=True))
+        found = list(map(rows.get, product(*(parent.states for parent in parents))))
+        if None not in found:
+            return np.array(found)
     if set(map(len, labels)) - {len(parents)}:
         row = next(row for row, label in enumerate(labels) if len(label) != len(parents))
         cause = f"this row of {draft.child} names {counted(len(labels[row]), 'state')}"
@@ -155,22 +169,52 @@ def _read_cells(rows: _Rows, read: Reader) -> dict[Cell, Written]:
     return numbers
 
 
-def _plain_weights(rows: _Rows, numbers: dict[Cell, Written]) -> tuple[Array, int] | None:
-    """The fast path: the written rows as integers over one denominator, if every cell is a number from 0 to 1."""
+def _plain_weights(
+    rows: _Rows, numbers: dict[Cell, Written], has_fractions: bool, normalize: bool
+) -> tuple[Array, int] | None:
+    """The fast path: the written rows as integers over one denominator, if every cell is a number in range.
+
+    An entry may be left out, except beside fractions, where it must be recorded as a fraction too.
+    """
     one = 1
     for denominator in {number.denominator for number in numbers.values()}:
         if (one := lcm(one, denominator)).bit_length() > _SHARED_DENOMINATOR_BITS:
             return None
-    scaled = {cell: top * (one // bottom) for cell, (top, bottom, _) in numbers.items() if 0 <= top <= bottom}
+    scaled = {cell: top * (one // bottom) for cell, (top, bottom, _) in numbers.items()}
+    largest = max(scaled.values(), default=0)
+    if min(scaled.values(), default=0) < 0 or (largest > one and not normalize):
+        return None
+    if not has_fractions:
+        scaled[None] = -1
+    fits = max(largest, one) * rows.width < 2**63
     try:
-        weights = list(map(scaled.__getitem__, rows.cells))
+        flat = np.fromiter(map(scaled.__getitem__, rows.cells), np.int64 if fits else object, len(rows.cells))
     except KeyError:
         return None
-    return np.array(weights, integer_array([one], rows.width).dtype).reshape(-1, rows.width), one
+    weights = flat.reshape(-1, rows.width)
+    if flat.min() < 0:
+        left_out = weights < 0
+        if left_out.sum(axis=1).max() > 1:
+            return None
+        weights[left_out] = 0
+        weights += left_out * np.maximum(one - weights.sum(axis=1, keepdims=True), 0)
+    return weights, one
 
 
 def _value(cell: Any, numbers: dict[Cell, Written]) -> Exact:
     return Fraction(*numbers[cell][:2]) if isinstance(cell, str) else cell
+
+
+def _check_rows(rows: _Rows, numbers: dict[Cell, Written], normalize: bool) -> list[tuple[list[Exact], Fraction]]:
+    """Every row, by `_check_row`. Tables repeat their rows, so each different one is checked once."""
+    # A formula is slow to hash, and readers give the same object for the same text.
+    keys = [cell if isinstance(cell, str) else id(cell) for cell in rows.cells]
+    written = [tuple(keys[at : at + rows.width]) for at in range(0, len(keys), rows.width)]
+    checked = {}
+    for row, key in enumerate(written):
+        if key not in checked:
+            checked[key] = _check_row(rows, row, numbers, normalize)
+    return [checked[key] for key in written]
 
 
 def _check_row(rows: _Rows, row: int, numbers: dict[Cell, Written], normalize: bool) -> tuple[list[Exact], Fraction]:
@@ -178,10 +222,10 @@ def _check_row(rows: _Rows, row: int, numbers: dict[Cell, Written], normalize: b
     cells = rows.written(row)
     given = [_value(cell, numbers) for cell in cells if cell is not None]
     for entry in given:
-        if isinstance(entry, Fraction) and (entry < 0 or (entry > 1 and not normalize)):
+        if type(entry) is Fraction and (entry.numerator < 0 or (entry.numerator > entry.denominator and not normalize)):
             hint = f"For a percentage, write {quoted(entry)}%." if 1 < entry <= 100 else ""
             raise rows.error(row, f"has the entry {quoted(entry)}, but a probability is from 0 to 1", hint)
-    total: Exact = sum(given[1:], given[0]) if given else Fraction(0)
+    total: Exact = reduce(add, list(filter(None, given)) or [Fraction(0)])
     if len(given) < len(cells):
         if len(given) < len(cells) - 1:
             raise rows.error(row, f"gives {len(given)} of its {len(cells)} entries", "Only one may be left out.")

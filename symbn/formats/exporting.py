@@ -1,0 +1,126 @@
+"""A model as another program's file needs it: names that the format allows, and entries as decimals."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from symbn.algebra.digits import fraction_text, rounded_text, terminating_text
+from symbn.errors import SymbnError, counted, listing
+from symbn.model.model import Model
+from symbn.model.table import Table
+
+Spelling: TypeAlias = Callable[[str], str]
+"""Gives the nearest name that a format allows. It leaves an allowed name as it is, also with `_2` after it."""
+
+DIGITS = 17
+"""Significant digits of a fraction that has no exact decimal: enough to give the nearest double."""
+
+_SIGNS = {"<=": "le_", ">=": "ge_", "<": "lt_", ">": "gt_", "+": "_plus", "%": "_percent", "'": "_prime"}
+
+
+class Node(NamedTuple):
+    """A variable or a utility. `rows` has the last parent fastest, and each row's entries with spaces between."""
+
+    name: str
+    title: str
+    kind: Literal["chance", "decision", "utility"]
+    states: Sequence[str]
+    parents: Sequence[int]
+    rows: Sequence[str]
+
+
+def require_numbers(model: Model, target: str, *, decisions: bool) -> None:
+    """Refuse a model that has more, or less, than the target can hold."""
+    hint = "A .bn file can hold it."
+    if model.letters:
+        raise SymbnError(f"{target} cannot hold letters, and this network has {listing(model.letters)}", hint=hint)
+    extras = [*(model.names[at] for at in model.decisions), *(utility.name for utility in model.utilities)]
+    if extras and not decisions:
+        cause = f"{target} cannot hold decisions and utilities, and this network has {listing(extras)}"
+        raise SymbnError(cause, hint="A .bn, XMLBIF, NET or XDSL file can hold them.")
+    if bare := [v.name for v, table in zip(model.variables, model.tables, strict=True) if not (table or v.decision)]:
+        raise SymbnError(f"{target} needs a table for every variable, and there is none for {listing(bare)}", hint=hint)
+
+
+def exported(model: Model, spell_name: Spelling, spell_state: Spelling) -> tuple[list[Node], list[str]]:
+    """The variables and then the utilities, with notes on what had to be renamed or rounded."""
+    titles = [*model.names, *(utility.name for utility in model.utilities)]
+    names = _distinct(titles, spell_name)
+    renamed = [f"{old} to {new}" for old, new in zip(titles, names, strict=True) if old != new]
+    rounded: list[Fraction] = []
+    nodes = []
+    for at, (variable, table) in enumerate(zip(model.variables, model.tables, strict=True)):
+        states = _distinct(variable.states, spell_state)
+        changes = zip(variable.states, states, strict=True)
+        renamed += [f"{variable.name} = {old} to {new}" for old, new in changes if old != new]
+        rows = _rows(table, len(states), rounded) if table else ()
+        kind: Literal["chance", "decision"] = "decision" if variable.decision else "chance"
+        nodes.append(Node(names[at], variable.name, kind, states, model.graph.parents[at], rows))
+    for name, utility in zip(names[len(nodes) :], model.utilities, strict=True):
+        nodes.append(Node(name, utility.name, "utility", (), utility.parents, _rows(utility.table, 1, rounded)))
+
+    notes = [f"renamed what this format cannot spell: {listing(renamed, 40)}"] if renamed else []
+    if rounded:
+        example = fraction_text(min(rounded, key=lambda value: value.denominator))
+        what = counted(len(rounded), "entry", "entries") + (f", such as {example}," if len(example) < 40 else "")
+        notes.append(f"rounded {what} to {DIGITS} significant digits; a .bn file keeps fractions exact")
+    return nodes, notes
+
+
+def _rows(table: Table, width: int, rounded: list[Fraction]) -> list[str]:
+    """A table's rows as text. Each entry that had to be rounded is added to `rounded`."""
+    totals = np.broadcast_to(table.totals, table.shape)
+    pairs = list(zip(table.weights.ravel().tolist(), totals.ravel().tolist(), strict=True))
+    texts, inexact = {}, {}
+    for pair in dict.fromkeys(pairs):
+        value = Fraction(*pair)
+        if (text := terminating_text(value)) is None:
+            text, inexact[pair] = rounded_text(value, DIGITS), value
+        texts[pair] = text
+    if inexact:
+        rounded += filter(None, map(inexact.get, pairs))
+    cells = list(map(texts.__getitem__, pairs))
+    return [" ".join(cells[at : at + width]) for at in range(0, len(cells), width)]
+
+
+def _distinct(names: Sequence[str], spell: Spelling) -> list[str]:
+    """Allowed names stay. The others are respelled, and numbered where they would collide."""
+    spelled = list(map(spell, names))
+    taken = {new for old, new in zip(names, spelled, strict=True) if old == new}
+    counts: dict[str, int] = {}
+    for at, (old, base) in enumerate(zip(names, spelled, strict=True)):
+        while old != base and spelled[at] in taken:
+            counts[base] = counts.get(base, 1) + 1
+            spelled[at] = f"{base}_{counts[base]}"
+        taken.add(spelled[at])
+    return spelled
+
+
+def plain_text(name: str) -> str:
+    """The name without control characters, or the spaces at its ends that readers strip."""
+    return re.sub(r"[\0-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "_", name.strip()) or "_"
+
+
+def word(name: str) -> str:
+    """Letters, digits and underscores only.
+
+    >>> word(">=7.5"), word("light fog"), word("-3")
+    ('ge_7_5', 'light_fog', 'minus_3')
+    """
+    signed = re.sub(r"[<>]=?|[+%']", lambda sign: _SIGNS[sign[0]], re.sub(r"^-", "minus_", name))
+    return "_".join(re.findall(r"\w+", signed)) or "x"
+
+
+def ascii_word(name: str) -> str:
+    """The same in ASCII: accents are dropped, and other letters become their code points."""
+    bare = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    return re.sub(r"[^\0-\x7f]", lambda found: f"u{ord(found[0]):04x}", word(bare))
+
+
+def identifier(spelled: str, keywords: str = "") -> str:
+    """A word that starts with a letter, and is none of the keywords."""
+    return (spelled if spelled[0].isalpha() else f"x{spelled}") + "_" * (spelled in keywords.split())

@@ -1,0 +1,88 @@
+"""Writing BIF, NET and UAI, in the plain dialects that other programs read."""
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate, product
+from operator import mul
+
+from symbn.formats.exporting import Node, ascii_word, exported, identifier, plain_text, require_numbers
+from symbn.formats.scanning import in_quotes
+from symbn.model.model import Model
+
+_BIF_KEYWORDS = "network variable probability property type discrete table default"
+_NET_KEYWORDS = "net node potential discrete continuous decision utility function class instance data states"
+
+
+def _bif_name(name: str) -> str:
+    # BIF allows quoted names, but pyAgrum and pgmpy do not read them.
+    return identifier(name if re.fullmatch(r"[A-Za-z][\w.-]*", name, re.ASCII) else ascii_word(name), _BIF_KEYWORDS)
+
+
+def _bif_state(state: str) -> str:
+    spelled = state if re.fullmatch(r"[A-Za-z_][\w.-]*", state, re.ASCII) else ascii_word(state)
+    # aGrUM takes `1e5` or `3_` for the start of a number, and `7up` for a name.
+    plain = re.fullmatch(r"[0-9]+|[0-9]+(?![eE][0-9])[A-Za-z_]\w*|_.*", spelled)
+    return spelled if plain else identifier(spelled, _BIF_KEYWORDS)
+
+
+def bif_text(model: Model) -> tuple[str, list[str]]:
+    require_numbers(model, "BIF", decisions=False)
+    nodes, notes = exported(model, _bif_name, _bif_state)
+    lines = [f"network {_bif_name(model.name or 'unknown')} {{", "}"]
+    for node in nodes:
+        lines += [f"variable {node.name} {{", f"  type discrete [ {len(node.states)} ] {{ {', '.join(node.states)} }};"]
+        lines.append("}")
+    for node in nodes:
+        parents = [nodes[parent] for parent in node.parents]
+        given = f" | {', '.join(parent.name for parent in parents)}" if parents else ""
+        labels = (f"({', '.join(states)})" if states else "table" for states in product(*(p.states for p in parents)))
+        lines.append(f"probability ( {node.name}{given} ) {{")
+        lines += (f"  {label} {row.replace(' ', ', ')};" for label, row in zip(labels, node.rows, strict=True))
+        lines.append("}")
+    return "\n".join(lines) + "\n", notes
+
+
+def net_text(model: Model) -> tuple[str, list[str]]:
+    require_numbers(model, "NET", decisions=True)
+    nodes, notes = exported(model, lambda name: identifier(ascii_word(name), _NET_KEYWORDS), plain_text)
+    lines = ["net", "{", *([f"    name = {in_quotes(ascii_word(model.name))};"] if model.name else []), "}"]
+    for node in nodes:
+        lines += ["", f"{'node' if node.kind == 'chance' else node.kind} {node.name}", "{"]
+        if node.title != node.name:
+            lines.append(f"    label = {in_quotes(plain_text(node.title))};")
+        if node.states:
+            lines.append(f"    states = ({' '.join(map(in_quotes, node.states))});")
+        lines.append("}")
+    for node in nodes:
+        given = "".join(f" {nodes[parent].name}" for parent in node.parents)
+        lines += ["", f"potential ({node.name}{' |' * bool(given)}{given})", "{"]
+        if node.rows:
+            lines.append(f"    data = {_nested(node, [len(nodes[parent].states) for parent in node.parents])};")
+        lines.append("}")
+    if len(model.decisions) > 1:
+        notes.append("Hugin lets a decision know only its own parents, so add arcs there for what must be remembered")
+    return "\n".join(lines) + "\n", notes
+
+
+def _nested(node: Node, sizes: Sequence[int]) -> str:
+    """A table within one level of brackets for each parent, and one for the child."""
+    spans = list(accumulate(reversed(sizes), mul))
+    own = int(node.kind == "chance" or not sizes)
+    return "\n            ".join(
+        "(" * (own + sum(at % span == 0 for span in spans))
+        + row
+        + ")" * (own + sum((at + 1) % span == 0 for span in spans))
+        for at, row in enumerate(node.rows)
+    )
+
+
+def uai_text(model: Model) -> tuple[str, list[str]]:
+    require_numbers(model, "UAI", decisions=False)
+    nodes, notes = exported(model, str, str)
+    lines = ["BAYES", str(len(nodes)), " ".join(map(str, model.sizes)), str(len(nodes))]
+    lines += (" ".join(map(str, [len(family), *family])) for family in model.families)
+    for node in nodes:
+        lines += ["", str(len(node.rows) * len(node.states)), *node.rows]
+    if any(name != str(at) for names in (model.names, *(n.states for n in nodes)) for at, name in enumerate(names)):
+        notes.insert(0, "UAI has no names, so variables and states are numbered from 0, in their order")
+    return "\n".join(lines) + "\n", notes

@@ -1,0 +1,128 @@
+"""pgmpy and pyAgrum read what symbn writes to the same marginals, and exchange objects with it."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+from symbn.errors import SymbnError
+from symbn.formats import pgmpy_objects, pyagrum_objects
+from symbn.formats.loading import load_model, parse_model
+from symbn.formats.saving import save_model
+from symbn.model.build import build
+from symbn.model.events import Is
+from tests import oracle, strategies
+from tests.formats import samples
+from tests.formats.samples import contents
+
+pytestmark = pytest.mark.integration
+few = settings(max_examples=12)
+
+
+def peer_models(**options):
+    """pyAgrum has no variables of one state."""
+    return strategies.models(min_size=2, max_size=4, **options).filter(lambda model: min(model.sizes) > 1)
+
+
+def pgmpy_marginals(network):
+    from pgmpy.inference import VariableElimination
+
+    engine = VariableElimination(network)
+    factors = {name: engine.query([name], show_progress=False) for name in network.nodes}
+    return {(n, s): p for n, f in factors.items() for s, p in zip(f.state_names[n], f.values, strict=True)}
+
+
+def pyagrum_marginals(network):
+    import pyagrum
+
+    engine = pyagrum.LazyPropagation(network)
+    return {
+        (name, state): value
+        for name in network.names()
+        for state, value in zip(network.variable(name).labels(), engine.posterior(name).tolist(), strict=True)
+    }
+
+
+def marginals(model):
+    worlds = oracle.joint(model)
+    return {
+        (variable.name, name): float(oracle.mass(worlds, Is(at, (state,))))
+        for at, variable in enumerate(model.variables)
+        for state, name in enumerate(variable.states)
+    }
+
+
+@pytest.mark.parametrize("ending", ["bif", "bifxml", "net"])
+@few
+@given(model=peer_models(awkward=True))
+def test_pyagrum_reads_our_files(tmp_path_factory, ending, model):
+    pyagrum = pytest.importorskip("pyagrum")
+    path = tmp_path_factory.mktemp("peer") / f"net.{ending}"
+    save_model(model, path)
+    # pyAgrum reads BIF and NET in single precision.
+    assert pyagrum_marginals(pyagrum.loadBN(str(path))) == pytest.approx(marginals(load_model(path)), abs=1e-6)
+
+
+@pytest.mark.parametrize(("ending", "reader"), [("bif", "BIFReader"), ("xml", "XMLBIFReader"), ("net", "NETReader")])
+def test_pgmpy_reads_our_files(tmp_path_factory, ending, reader):
+    readers = pytest.importorskip("pgmpy.readwrite")
+
+    # pgmpy splits NET's quoted states at their spaces and commas.
+    @few
+    @given(peer_models(awkward=ending != "net"))
+    def check(model):
+        path = tmp_path_factory.mktemp("peer") / f"net.{ending}"
+        save_model(model, path)
+        network = getattr(readers, reader)(str(path)).get_model()
+        assert pgmpy_marginals(network) == pytest.approx(marginals(load_model(path)))
+
+    check()
+
+
+@pytest.mark.parametrize(
+    ("library", "bridge", "peer_marginals"),
+    [("pgmpy", pgmpy_objects, pgmpy_marginals), ("pyagrum", pyagrum_objects, pyagrum_marginals)],
+)
+@few
+@given(model=peer_models(awkward=True))
+def test_objects(library, bridge, peer_marginals, model):
+    pytest.importorskip(library)
+    network = bridge.to_object(model)
+    assert peer_marginals(network) == pytest.approx(marginals(model))
+    again = build(bridge.from_object(network))
+    assert (again.variables, again.graph) == (model.variables, model.graph)
+    for before, after in zip(model.tables, again.tables, strict=True):
+        assert after.entries() == pytest.approx(before.entries())
+
+
+@pytest.mark.parametrize(("library", "bridge"), [("pgmpy", pgmpy_objects), ("pyagrum", pyagrum_objects)])
+def test_decimals_come_back_exactly_and_other_objects_are_refused(library, bridge):
+    pytest.importorskip(library)
+    model = parse_model(samples.BN)
+    assert contents(build(bridge.from_object(bridge.to_object(model)))) == contents(model)
+    with pytest.raises(SymbnError, match="not a str"):
+        bridge.from_object("farm.bif")
+    with pytest.raises(SymbnError, match="letters"):
+        bridge.to_object(parse_model("P(A) = p"))
+
+
+def test_a_pgmpy_table_may_list_its_parents_states_in_another_order():
+    factors = pytest.importorskip("pgmpy.factors.discrete")
+    model = parse_model(samples.BN)
+    network = pgmpy_objects.to_object(model)
+    values = np.flip(network.get_cpds("Crop").values, 1).reshape(2, -1)
+    states = {"Crop": ["good", "poor"], "Season": ["wet", "dry"], "Soil": ["clay", "loam", "sand"]}
+    network.add_cpds(factors.TabularCPD("Crop", 2, values, ["Season", "Soil"], [2, 3], states))
+    assert contents(build(pgmpy_objects.from_object(network))) == contents(model)
+
+
+def test_influence_diagrams(tmp_path):
+    pyagrum = pytest.importorskip("pyagrum")
+    model = parse_model(samples.PICNIC_BN)
+    save_model(model, tmp_path / "picnic.bifxml")
+    for diagram in [pyagrum_objects.to_object(model), pyagrum.loadID(str(tmp_path / "picnic.bifxml"))]:
+        engine = pyagrum.ShaferShenoyLIMIDInference(diagram)
+        engine.makeInference()
+        assert engine.MEU()["mean"] == pytest.approx(0.5 * 7 + 0.3 * 1 + 0.2 * 3)
+        assert contents(build(pyagrum_objects.from_object(diagram))) == contents(model)
+        pyagrum.saveID(diagram, str(tmp_path / "theirs.bifxml"))
+        assert contents(load_model(tmp_path / "theirs.bifxml")) == contents(model)

@@ -1,0 +1,122 @@
+from fractions import Fraction
+from math import prod
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from symbn.errors import SymbnError
+from symbn.formats.loading import load_model, parse_model, read_model
+from symbn.formats.saving import WRITABLE, model_bytes, save_model
+from symbn.model.build import build
+from symbn.model.draft import Draft, NodeDraft, TableDraft
+from tests import strategies
+from tests.formats import samples
+from tests.formats.samples import contents, entries
+
+
+def round_trip(model, format):
+    data, notes = model_bytes(model, format)
+    return read_model(data, f"saved.{format}"), "\n".join(notes)
+
+
+@st.composite
+def decision_models(draw):
+    """A random network in which some variables have become decisions, with up to two utilities."""
+    draft = draw(strategies.drafts(awkward=True))
+    chosen = draw(st.sets(st.sampled_from([node.name for node in draft.nodes]), max_size=3))
+    parents = {table.child: table.parents for table in draft.tables}
+    nodes = [n._replace(decision=True, parents=parents[n.name]) if n.name in chosen else n for n in draft.nodes]
+    utilities = []
+    for name in ["gain 1", "U"][: draw(st.integers(0, 2))]:
+        scope = draw(st.permutations(nodes))[: draw(st.integers(0, 2))]
+        cells = [Fraction(draw(st.integers(-99, 99)), 4) for _ in range(prod(len(node.states) for node in scope))]
+        utilities.append(TableDraft(name, [node.name for node in scope], cells))
+    return build(Draft(nodes, [table for table in draft.tables if table.child not in chosen], utilities))
+
+
+def assert_same_but_for_what_the_notes_say(model, format):
+    again, notes = round_trip(model, format)
+    order = model.graph.order if format == "xdsl" else range(len(model.variables))
+    moved = {old: new for new, old in enumerate(order)}
+    exact = True
+    for old, new in moved.items():
+        before, after = model.variables[old], again.variables[new]
+        assert (len(after.states), after.decision) == (len(before.states), before.decision)
+        assert again.graph.parents[new] == tuple(moved[parent] for parent in model.graph.parents[old])
+        if format != "uai":
+            assert before.name == after.name or f"{before.name} to {after.name}" in notes
+            assert all(a == b or f"= {a} to {b}" in notes for a, b in zip(before.states, after.states, strict=True))
+        if not before.decision:
+            pairs = list(zip(model.table(old).entries(), again.table(new).entries(), strict=True))
+            assert all(abs(a - b) <= a * Fraction(1, 10**15) for a, b in pairs)
+            exact &= all(a == b for a, b in pairs)
+    assert exact or "rounded" in notes
+    assert format != "bn" or not notes
+    for before, after in zip(model.utilities, again.utilities, strict=True):
+        assert after.parents == tuple(moved[parent] for parent in before.parents)
+        assert after.table.entries() == before.table.entries()
+
+
+@given(strategies.models(awkward=True))
+def test_networks_come_back_from_every_format(model):
+    for format in WRITABLE:
+        assert_same_but_for_what_the_notes_say(model, format)
+
+
+@given(decision_models())
+def test_decision_networks_come_back(model):
+    for format in ["bn", "xmlbif", "net", "xdsl"]:
+        assert_same_but_for_what_the_notes_say(model, format)
+
+
+@given(st.lists(st.text(min_size=1, max_size=4), min_size=2, max_size=3, unique=True))
+def test_any_name_can_be_written(names):
+    tables = [TableDraft(name, (), ["1", *"0" * (len(names) - 1)]) for name in names]
+    model = build(Draft([NodeDraft(name, names) for name in names], tables, name=names[0]))
+    for format in WRITABLE:
+        assert_same_but_for_what_the_notes_say(model, format)
+
+
+@pytest.mark.parametrize("format", ["bn", "bif", "xmlbif", "net", "xdsl"])
+def test_plain_networks_are_written_exactly_and_without_notes(format):
+    model = parse_model(samples.BN.replace("0.25, 0.75", "1e-40, 1 - 1e-40"))
+    again, notes = round_trip(model, format)
+    assert (contents(again), notes, again.notes) == (contents(model), "", ())
+
+
+def test_rounding_is_reported_and_thirds_come_back():
+    again, notes = round_trip(parse_model("X: a, b, c\nP(X) = 1/3, 1/3, 1/3"), "bif")
+    assert "rounded 3 entries, such as 1/3, to 17 significant digits" in notes
+    assert entries(again, "X") == [Fraction(1, 3)] * 3
+
+
+def test_respelled_names_do_not_collide():
+    again, _ = round_trip(parse_model('X: "a b", a_b, "a/b", a_b_2\nP(X) = 0.1, 0.2, 0.3, 0.4'), "bif")
+    assert again.variables[0].states == ("a_b_3", "a_b", "a_b_4", "a_b_2")
+
+
+@pytest.mark.parametrize(
+    ("text", "formats", "cause"),
+    [
+        ("P(A) = p", WRITABLE[1:], "cannot hold letters"),
+        ("P(A) = 0.5\nA -> B", WRITABLE[1:], "there is none for B"),
+        (samples.PICNIC_BN, ["bif", "uai"], "cannot hold decisions and utilities"),
+        ("P(A) = 0.5", ["dne", "dsc"], "can be read but not written"),
+        ("P(A) = 0.5", ["png"], "cannot tell which format"),
+    ],
+)
+def test_a_refusal_leaves_the_old_file(tmp_path, text, formats, cause):
+    for format in formats:
+        path = tmp_path / f"old.{format}"
+        path.write_text("old")
+        with pytest.raises(SymbnError, match=cause):
+            save_model(parse_model(text), path)
+        assert path.read_text() == "old"
+
+
+@pytest.mark.parametrize(("name", "format"), [("a.BIF.gz", None), ("a.bifxml", None), ("a.txt", "net"), ("a", ".XDSL")])
+def test_the_format_comes_from_the_ending_unless_it_is_given(tmp_path, name, format):
+    model = parse_model(samples.BN)
+    assert save_model(model, tmp_path / name, format) == []
+    assert contents(load_model(tmp_path / name)) == contents(model)
