@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import assert_never
 
-from symbn.document.blocks import Bar, Bullets, Cell, Inline, Line, Paragraph, Styled, Table
+from symbn.document.blocks import Bar, Bullets, Cell, Equations, Inline, Line, Paragraph, Styled, Table
 from symbn.document.math import (
     SIGNS,
     Big,
@@ -257,19 +257,42 @@ def natural_widths(table: Table, measure: Callable[[Cell], float]) -> list[float
     return [max(map(measure, column)) for column in zip(*rows, strict=True)]
 
 
-def fitted(widths: Sequence[float], room: float) -> list[float] | None:
-    """The columns' widths with the widest cut down to fit the room, or None if that leaves them too narrow to read."""
+def fitted(table: Table, room: float, measure: Callable[[Cell], float]) -> list[float] | None:
+    """The columns' widths, with the widest cut down to fit the room. None if the table is better `unfolded`."""
+    widths = natural_widths(table, measure)
     left = room - GAP * (len(widths) - 1)
     for index, width in enumerate(sorted(widths)):
         most = left / (len(widths) - index)
         if width > most:
-            return [min(each, most) for each in widths] if most >= _NARROWEST else None
+            return [min(each, most) for each in widths] if most >= _NARROWEST and not _as_equations(table) else None
         left -= width
     return list(widths)
 
 
-def unfolded(table: Table) -> Bullets:
-    """A table with too many columns for the page, as a list of its rows in running text."""
+def _as_equations(table: Table) -> Equations | None:
+    """Rows such as `P(a)  = 1/3  ≈ 0.333`, with their fractions stacked. None for a table of any other kind."""
+    equations = []
+    for left, *cells in table.rows:
+        rest = [cell for cell in cells if cell != ""]
+        if table.header or not isinstance(left, Math) or not all(map(continues, rest)):
+            return None
+        match [_stacked(item) for cell in rest if isinstance(cell, Math) for item in flat(cell)]:
+            case [Sign(relation), *right]:
+                equations.append(Line(left, relation, Row(tuple(right))))
+            case _:
+                return None
+    return Equations(tuple(equations)) if equations else None
+
+
+def _stacked(item: Math) -> Math:
+    found = re.fullmatch(r"(\d+)/(\d+)", item.text) if isinstance(item, Number) else None
+    return Ratio(Number(found[1]), Number(found[2])) if found else item
+
+
+def unfolded(table: Table) -> Equations | Bullets:
+    """A table too wide for the page, as equations if it can be, or else as a list of its rows in running text."""
+    if equations := _as_equations(table):
+        return equations
     items = []
     for cells in table.rows:
         parts: list[Inline] = []

@@ -90,7 +90,7 @@ def _equations(equations: Sequence[b.Line], room: float) -> str:
 
 def _table(table: b.Table, room: float) -> str:
     natural = natural_widths(table, breadth)
-    widths = fitted(natural, room)
+    widths = fitted(table, room, breadth)
     if widths is None:
         return _block(unfolded(table), 0, room)
     classes = [

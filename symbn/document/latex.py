@@ -10,7 +10,7 @@ from typing import assert_never
 from symbn.document import blocks as b
 from symbn.document import math as m
 from symbn.document import tex
-from symbn.document.breaking import BAR_WIDTH, breadth, fitted, following, lines, natural_widths, unfolded
+from symbn.document.breaking import BAR_WIDTH, breadth, fitted, following, lines, unfolded
 from symbn.document.characters import code_lines, greek_name, running, visible
 
 _PREAMBLE = r"""\documentclass[fleqn]{article}
@@ -192,7 +192,7 @@ def _environment(name: str, rows: Sequence[str]) -> str:
 
 
 def _table(table: b.Table, room: float, depth: int) -> str:
-    widths = fitted(natural_widths(table, _measure), room - 1)
+    widths = fitted(table, room - 1, _measure)
     if widths is None:
         return _block(unfolded(table), room, depth)
     if not widths:

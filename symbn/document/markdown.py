@@ -13,7 +13,7 @@ from typing import assert_never
 from symbn.document import blocks as b
 from symbn.document import math as m
 from symbn.document import tex
-from symbn.document.breaking import breadth, fitted, leaves, lines, natural_widths
+from symbn.document.breaking import breadth, fitted, leaves, lines, unfolded
 from symbn.document.characters import code_lines, running
 from symbn.document.text import Terminal
 
@@ -83,7 +83,9 @@ def _worked(table: b.Table) -> str:
     """Worked lines as an array, since a Markdown table must have a header. Nothing if they are not all formulas."""
     if table.header or not all(cell == "" or isinstance(cell, m.Math) for row in table.rows for cell in row):
         return ""
-    widths = fitted(natural_widths(table, breadth), _ROOM)
+    widths = fitted(table, _ROOM, breadth)
+    if widths is None:
+        return _block(unfolded(table), 0, display=True)
     if not widths:
         return ""
     rows = [

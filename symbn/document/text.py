@@ -15,7 +15,6 @@ from symbn.document.breaking import (
     fitted,
     following,
     leaves,
-    natural_widths,
     operand,
     pieces,
     unfolded,
@@ -106,7 +105,7 @@ class Terminal(NamedTuple):
         return lines
 
     def _table(self, table: b.Table, width: int) -> list[str]:
-        widths = fitted(natural_widths(table, lambda cell: cell_len(self.line(cell))), width)
+        widths = fitted(table, width, lambda cell: cell_len(self.line(cell)))
         if widths is None:
             return self._block(unfolded(table), 0, width)
         columns = []

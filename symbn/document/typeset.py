@@ -13,7 +13,6 @@ from symbn.document.breaking import (
     fitted,
     following,
     lines,
-    natural_widths,
     scientific,
     tall,
     unfolded,
@@ -82,7 +81,7 @@ def _equations(equations: Sequence[b.Line], room: float) -> str:
 
 
 def _table(table: b.Table, room: float) -> str:
-    widths = fitted(natural_widths(table, breadth), room - 2)
+    widths = fitted(table, room - 2, breadth)
     if widths is None:
         return _block(unfolded(table), 0, room)
     if not widths:

@@ -92,3 +92,11 @@ def test_steps_count_from_each_heading():
 
 def test_figures_are_left_out():
     assert render.text(PICTURES) == ""
+
+
+def test_results_too_wide_for_a_table_become_equations():
+    table = Table(((P(Name("LongName"), Name("Other")), row("=", Number("1" * 12 + "/" + "3" * 12)), row("≈", 1)),))
+    assert render.text(Document((table,)), 46).splitlines() == [
+        "P(LongName | Other)",
+        "   = 111111111111/333333333333 ≈ 1",
+    ]
