@@ -52,7 +52,7 @@ def read_dne(source: Source) -> Draft:
     notes = findings_note((node.name, found) for node, states in variables if (found := _finding(node, states)))
     if constants:
         notes.append(f"captions and constants are not variables, and are left out: {listing(constants)}")
-    if policies := [node.name for node in every if node.kind == "DECISION" and "functable" in node.attributes]:
+    if policies := [node.name for node in every if node.kind == "DECISION" and (node("functable") or node("probs"))]:
         notes.append(f"the saved policy of {listing(policies)} is not used")
     return Draft(
         [NodeDraft(n.name, states, n("parents"), n.kind == "DECISION", n.place) for n, states in variables],
@@ -86,11 +86,11 @@ def _node(block: Block) -> _Node:
 
 def _states(node: _Node) -> list[str]:
     """The states' names; without them their titles, then their levels, then their positions."""
+    if states := node("states"):
+        return states
     levels = node("levels")
     if node.continuous and not levels:
         raise unsupported(f"{node.name} is a continuous node without levels", node.place, "Discretize it in Netica.")
-    if states := node("states"):
-        return states
     if node.continuous:
         levels = [low if low == high else f"{low} to {high}" for low, high in pairwise(levels)]
     count = " ".join(node("numstates"))

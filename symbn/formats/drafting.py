@@ -24,7 +24,7 @@ def split_entries(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
 
-def read_numbers(texts: Sequence[str], place: Place) -> list[Fraction]:
+def read_numbers(texts: Sequence[str], place: Place | None) -> list[Fraction]:
     """Numbers that a reader must compute with, where the builder would otherwise read them."""
     try:
         return list(map(read_number, texts))

@@ -121,6 +121,6 @@ def ascii_word(name: str) -> str:
     return re.sub(r"[^\0-\x7f]", lambda found: f"u{ord(found[0]):04x}", word(bare))
 
 
-def identifier(spelled: str, keywords: str = "") -> str:
+def identifier(spelled: str, keywords: Sequence[str] = ()) -> str:
     """A word that starts with a letter, and is none of the keywords."""
-    return (spelled if spelled[0].isalpha() else f"x{spelled}") + "_" * (spelled in keywords.split())
+    return (spelled if spelled[0].isalpha() else f"x{spelled}") + "_" * (spelled in keywords)

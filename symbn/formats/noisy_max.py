@@ -8,9 +8,9 @@ from math import lcm, prod
 import numpy as np
 
 from symbn.algebra.digits import exact_text
-from symbn.errors import SymbnError
-from symbn.model.build import build
-from symbn.model.draft import Cell, Draft, NodeDraft, TableDraft
+from symbn.errors import SymbnError, counted
+from symbn.formats.drafting import read_numbers
+from symbn.model.draft import Cell, NodeDraft
 from symbn.model.rows import check_size
 
 
@@ -25,9 +25,7 @@ def noisy_max_cells(
         return parameters
     check_size(child.name, len(parents), prod(len(node.states) for node in [*parents, child]), child.place)
     ranked = _ranked_states(child, parents, strengths)
-    columns = _columns(
-        child, [parent._replace(states=states) for parent, states in zip(parents, ranked, strict=True)], parameters
-    )
+    columns = _columns(child, sum(map(len, ranked)) + 1, parameters)
     one = lcm(*(entry.denominator for column in columns for entry in column))
     tails = np.array([[*accumulate(int(entry * one) for entry in column[::-1])][::-1] for column in columns], object)
     table, start = tails[-1], 0
@@ -54,11 +52,12 @@ def _ranked_states(child: NodeDraft, parents: Sequence[NodeDraft], strengths: Se
     return [[parent.states[int(at)] for at in rank] for rank, parent in zip(ranks, parents, strict=True)]
 
 
-def _columns(child: NodeDraft, parents: Sequence[NodeDraft], parameters: Sequence[str]) -> list[list[Fraction]]:
-    """One distribution for each state of each parent, then the leak, checked and rescaled as any table's rows are."""
-    causes = [*(f"{parent.name}: {state}" for parent in parents for state in parent.states), "leak"]
-    nodes = [NodeDraft(f"cause of {child.name}", causes, place=child.place), child._replace(parents=())]
-    table = build(Draft(nodes, [TableDraft(child.name, [nodes[0].name], parameters, place=child.place)])).table(1)
-    if table.has_zero_row:
-        raise SymbnError(f"a column of the noisy-MAX node {child.name} sums to zero", child.place)
-    return [[entry for entry in table.row((at,)) if isinstance(entry, Fraction)] for at in range(len(causes))]
+def _columns(child: NodeDraft, count: int, parameters: Sequence[str]) -> list[list[Fraction]]:
+    """A distribution for each state of each parent, then the leak. A wrong sum shows in the rows of the full table."""
+    width, numbers = len(child.states), read_numbers(parameters, child.place)
+    if len(numbers) != count * width:
+        cause = f"the noisy-MAX node {child.name} has {counted(len(numbers), 'parameter')} but needs {count * width:,}"
+        raise SymbnError(cause, child.place)
+    if min(numbers) < 0:
+        raise SymbnError(f"the noisy-MAX node {child.name} has a negative parameter", child.place)
+    return [numbers[at : at + width] for at in range(0, len(numbers), width)]

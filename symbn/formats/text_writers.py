@@ -2,33 +2,42 @@
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate, product
+from itertools import accumulate, filterfalse, product
 from operator import mul
 
 from symbn.formats.exporting import Node, ascii_word, exported, identifier, plain_text, require_numbers
 from symbn.formats.scanning import in_quotes
 from symbn.model.model import Model
 
-_BIF_KEYWORDS = "network variable probability property type discrete table default"
-_NET_KEYWORDS = "net node potential discrete continuous decision utility function class instance data states"
+_BIF_KEYWORDS = ("network", "variable", "probability", "property", "type", "discrete", "table", "default")
+_NET_KEYWORDS = (
+    "net",
+    "node",
+    "potential",
+    "discrete",
+    "continuous",
+    "decision",
+    "utility",
+    "function",
+    "class",
+    "instance",
+    "data",
+    "states",
+)
+_BARE = re.compile(r'(?:[^\s,|(){};"\\/]|/(?![/*])){1,200}')
+_IDENTIFIER = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 
 
-def _bif_name(name: str) -> str:
-    # BIF allows quoted names, but pyAgrum and pgmpy do not read them.
-    return identifier(name if re.fullmatch(r"[A-Za-z][\w.-]*", name, re.ASCII) else ascii_word(name), _BIF_KEYWORDS)
-
-
-def _bif_state(state: str) -> str:
-    spelled = state if re.fullmatch(r"[A-Za-z_][\w.-]*", state, re.ASCII) else ascii_word(state)
-    # aGrUM takes `1e5` or `3_` for the start of a number, and `7up` for a name.
-    plain = re.fullmatch(r"[0-9]+|[0-9]+(?![eE][0-9])[A-Za-z_]\w*|_.*", spelled)
-    return spelled if plain else identifier(spelled, _BIF_KEYWORDS)
+def _bif_word(name: str) -> str:
+    """Bare where bnlearn would write it so, such as `>=7.5`, and otherwise quoted as the specification allows."""
+    return name if _BARE.fullmatch(name) and name not in _BIF_KEYWORDS else in_quotes(name)
 
 
 def bif_text(model: Model) -> tuple[str, list[str]]:
     require_numbers(model, "BIF", decisions=False)
-    nodes, notes = exported(model, _bif_name, _bif_state)
-    lines = [f"network {_bif_name(model.name or 'unknown')} {{", "}"]
+    plain, notes = exported(model, plain_text, plain_text)
+    nodes = [node._replace(name=_bif_word(node.name), states=list(map(_bif_word, node.states))) for node in plain]
+    lines = [f"network {identifier(ascii_word(model.name or 'unknown'), _BIF_KEYWORDS)} {{", "}"]
     for node in nodes:
         lines += [f"variable {node.name} {{", f"  type discrete [ {len(node.states)} ] {{ {', '.join(node.states)} }};"]
         lines.append("}")
@@ -39,6 +48,9 @@ def bif_text(model: Model) -> tuple[str, list[str]]:
         lines.append(f"probability ( {node.name}{given} ) {{")
         lines += (f"  {label} {row.replace(' ', ', ')};" for label, row in zip(labels, node.rows, strict=True))
         lines.append("}")
+    words = (word for node in nodes for word in [node.name, *filterfalse(str.isdigit, node.states)])
+    if unusual := next(filterfalse(_IDENTIFIER.fullmatch, words), None):
+        notes.append(f"pyAgrum and some other programs may refuse a BIF name such as {unusual}; XMLBIF holds any name")
     return "\n".join(lines) + "\n", notes
 
 

@@ -1,9 +1,9 @@
 """Writing XMLBIF 0.3 and XDSL."""
 
-from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from symbn.formats.exporting import Node, exported, identifier, plain_text, require_numbers, word
+from symbn.formats.exporting import exported, identifier, plain_text, require_numbers, word
+from symbn.graph.dag import Dag
 from symbn.model.model import Model
 
 
@@ -46,7 +46,7 @@ def xdsl_text(model: Model) -> tuple[str, list[str]]:
     layout = SubElement(SubElement(root, "extensions"), "genie", version="1.0", app="symbn", name=title)
     depths: dict[int, int] = {}
     filled: dict[int, int] = {}
-    for at in _parents_first(model, nodes):
+    for at in [*parents_first(model), *range(len(model.variables), len(nodes))]:
         node = nodes[at]
         element = SubElement(listed, "cpt" if node.kind == "chance" else node.kind, id=node.name)
         for state in node.states:
@@ -69,6 +69,9 @@ def xdsl_text(model: Model) -> tuple[str, list[str]]:
     return _document(root), notes
 
 
-def _parents_first(model: Model, nodes: Sequence[Node]) -> list[int]:
-    """The order that GeNIe requires, with the decisions still in the order in which they are taken."""
-    return [*model.graph.order, *range(len(model.variables), len(nodes))]
+def parents_first(model: Model) -> list[int]:
+    """The order that GeNIe requires. Chance variables go as early as they can, which keeps the decisions' order."""
+    ranked = sorted(range(len(model.variables)), key=lambda at: model.variables[at].decision)
+    ranks = {at: rank for rank, at in enumerate(ranked)}
+    graph = Dag(tuple(tuple(ranks[parent] for parent in model.graph.parents[at]) for at in ranked))
+    return [ranked[rank] for rank in graph.order]

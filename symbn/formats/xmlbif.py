@@ -58,7 +58,7 @@ def read_xmlbif(root: Element) -> Draft:
 def _network(root: Element) -> Element:
     version = root.attributes.get("version", "").strip()
     if root.tag == "xmlbif" or version.startswith(("0.4", "0.5", "0.6")):
-        cause = f"this is the XMLBIF {version} of UnBBayes, which has another schema and is not supported"
+        cause = f"this is XMLBIF version {version} of UnBBayes, which has another schema and is not supported"
         raise SymbnError(cause, root.place, "Save it from UnBBayes as Hugin .net.")
     _allow(root, "network", "property")
     if (network := root.one("network")) is None:

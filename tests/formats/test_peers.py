@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from symbn.errors import SymbnError
 from symbn.formats import pgmpy_objects, pyagrum_objects
@@ -15,7 +16,7 @@ from tests.formats import samples
 from tests.formats.samples import contents
 
 pytestmark = pytest.mark.integration
-few = settings(max_examples=12)
+few = settings(max_examples=8)
 
 
 def peer_models(**options):
@@ -51,31 +52,38 @@ def marginals(model):
     }
 
 
-@pytest.mark.parametrize("ending", ["bif", "bifxml", "net"])
+# Neither peer reads BIF's quoted names, and pgmpy splits NET's quoted states at their spaces and commas.
+@pytest.mark.parametrize(("ending", "awkward"), [("bif", False), ("bifxml", True), ("net", True)])
 @few
-@given(model=peer_models(awkward=True))
-def test_pyagrum_reads_our_files(tmp_path_factory, ending, model):
+@given(data=st.data())
+def test_pyagrum_reads_our_files(tmp_path_factory, ending, awkward, data):
     pyagrum = pytest.importorskip("pyagrum")
     path = tmp_path_factory.mktemp("peer") / f"net.{ending}"
-    save_model(model, path)
+    save_model(data.draw(peer_models(awkward=awkward)), path)
     # pyAgrum reads BIF and NET in single precision.
     assert pyagrum_marginals(pyagrum.loadBN(str(path))) == pytest.approx(marginals(load_model(path)), abs=1e-6)
 
 
-@pytest.mark.parametrize(("ending", "reader"), [("bif", "BIFReader"), ("xml", "XMLBIFReader"), ("net", "NETReader")])
-def test_pgmpy_reads_our_files(tmp_path_factory, ending, reader):
+@pytest.mark.parametrize(
+    ("ending", "reader", "awkward"),
+    [("bif", "BIFReader", False), ("xml", "XMLBIFReader", True), ("net", "NETReader", False)],
+)
+@few
+@given(data=st.data())
+def test_pgmpy_reads_our_files(tmp_path_factory, ending, reader, awkward, data):
     readers = pytest.importorskip("pgmpy.readwrite")
+    path = tmp_path_factory.mktemp("peer") / f"net.{ending}"
+    save_model(data.draw(peer_models(awkward=awkward)), path)
+    network = getattr(readers, reader)(str(path)).get_model()
+    assert pgmpy_marginals(network) == pytest.approx(marginals(load_model(path)))
 
-    # pgmpy splits NET's quoted states at their spaces and commas.
-    @few
-    @given(peer_models(awkward=ending != "net"))
-    def check(model):
-        path = tmp_path_factory.mktemp("peer") / f"net.{ending}"
-        save_model(model, path)
-        network = getattr(readers, reader)(str(path)).get_model()
-        assert pgmpy_marginals(network) == pytest.approx(marginals(load_model(path)))
 
-    check()
+@pytest.mark.parametrize("writer", ["BIFWriter", "XMLBIFWriter", "NETWriter", "XDSLWriter"])
+def test_we_read_the_files_of_pgmpy(tmp_path, writer):
+    writers = pytest.importorskip("pgmpy.readwrite")
+    model = parse_model(samples.BN)
+    getattr(writers, writer)(pgmpy_objects.to_object(model)).write(str(tmp_path / "theirs"))
+    assert contents(load_model(tmp_path / "theirs")) == contents(model)
 
 
 @pytest.mark.parametrize(

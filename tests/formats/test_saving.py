@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from symbn.errors import SymbnError
 from symbn.formats.loading import load_model, parse_model, read_model
 from symbn.formats.saving import WRITABLE, model_bytes, save_model
+from symbn.formats.xml_writers import parents_first
 from symbn.model.build import build
 from symbn.model.draft import Draft, NodeDraft, TableDraft
 from tests import strategies
@@ -37,7 +38,7 @@ def decision_models(draw):
 
 def assert_same_but_for_what_the_notes_say(model, format):
     again, notes = round_trip(model, format)
-    order = model.graph.order if format == "xdsl" else range(len(model.variables))
+    order = parents_first(model) if format == "xdsl" else range(len(model.variables))
     moved = {old: new for new, old in enumerate(order)}
     exact = True
     for old, new in moved.items():
@@ -91,8 +92,24 @@ def test_rounding_is_reported_and_thirds_come_back():
     assert entries(again, "X") == [Fraction(1, 3)] * 3
 
 
+@pytest.mark.parametrize("format", ["bif", "xmlbif"])
+def test_bif_and_xmlbif_keep_awkward_names(format):
+    states = [*strategies.AWKWARD_STATES, "table", "a//b", "x" * 600]
+    nodes = [NodeDraft(name, states) for name in [*strategies.AWKWARD_NAMES, "variable", "x" * 600]]
+    model = build(Draft(nodes, [TableDraft(node.name, (), ["1", *"0" * (len(states) - 1)]) for node in nodes]))
+    again, notes = round_trip(model, format)
+    assert again.variables == model.variables
+    assert ("may refuse a BIF name" in notes) == (format == "bif")
+
+
+def test_xdsl_lists_parents_first_and_keeps_the_order_of_decisions():
+    nodes = [NodeDraft("First", "ab", ["X"], True), NodeDraft("Second", "ab", (), True), NodeDraft("X", "ab")]
+    again, _ = round_trip(build(Draft(nodes, [TableDraft("X", (), ["1", "0"])])), "xdsl")
+    assert again.names == ("X", "First", "Second")
+
+
 def test_respelled_names_do_not_collide():
-    again, _ = round_trip(parse_model('X: "a b", a_b, "a/b", a_b_2\nP(X) = 0.1, 0.2, 0.3, 0.4'), "bif")
+    again, _ = round_trip(parse_model('X: "a b", a_b, "a/b", a_b_2\nP(X) = 0.1, 0.2, 0.3, 0.4'), "xdsl")
     assert again.variables[0].states == ("a_b_3", "a_b", "a_b_4", "a_b_2")
 
 
