@@ -29,7 +29,7 @@ def load_model(path: PathLike, *, normalize: bool = False) -> Model:
         return read_model(read_bytes(name), "standard input", normalize=normalize)
     expanded = os.path.expanduser(name)
     if not os.path.exists(expanded) or os.path.isdir(expanded):
-        if example := _examples().get(name.casefold().removesuffix(".bn")):
+        if example := _examples().get(name.casefold()):
             return read_model(example.read_bytes(), example.name, normalize=normalize)
         if not os.path.lexists(expanded):
             raise SymbnError(f"there is no file or bundled example named {name}", hint=_nearest(Path(expanded)))

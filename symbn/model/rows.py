@@ -222,7 +222,10 @@ def _check_row(rows: _Rows, row: int, numbers: dict[Cell, Written], normalize: b
     cells = rows.written(row)
     given = [_value(cell, numbers) for cell in cells if cell is not None]
     for entry in given:
-        if type(entry) is Fraction and (entry.numerator < 0 or (entry.numerator > entry.denominator and not normalize)):
+        if type(entry) is not Fraction or 0 <= entry.numerator <= entry.denominator:
+            continue
+        # Programs that compute in floats write 1.0000000000000002, which the rule for sums puts right.
+        if entry < 0 or (entry > 1 + _ALWAYS_ROUNDING and not normalize):
             hint = f"For a percentage, write {quoted(entry)}%." if 1 < entry <= 100 else ""
             raise rows.error(row, f"has the entry {quoted(entry)}, but a probability is from 0 to 1", hint)
     total: Exact = reduce(add, list(filter(None, given)) or [Fraction(0)])

@@ -119,7 +119,13 @@ def test_every_bundled_example_loads_unless_a_file_has_its_name(tmp_path, monkey
 
 
 @pytest.mark.parametrize(
-    ("name", "hint"), [("burglery", "mean burglary?"), ("farm", "mean farm.bif?"), ("fram.bif", "mean farm.bif?")]
+    ("name", "hint"),
+    [
+        ("burglery", "mean burglary?"),
+        ("burglary.bn", "mean burglary?"),
+        ("farm", "mean farm.bif?"),
+        ("fram.bif", "mean farm.bif?"),
+    ],
 )
 def test_an_unknown_name_gets_a_suggestion(tmp_path, monkeypatch, name, hint):
     monkeypatch.chdir(tmp_path)

@@ -83,7 +83,16 @@ def test_every_row_is_given_once(labels, cause):
 
 
 @pytest.mark.parametrize(
-    "row", ["0.333 0.333 0.333", "0.33 0.33 0.33", "0.67 0.17 0.17", "0.5 0.5001", "0.4999 0.5", "33% 33% 33%"]
+    "row",
+    [
+        "0.333 0.333 0.333",
+        "0.33 0.33 0.33",
+        "0.67 0.17 0.17",
+        "0.5 0.5001",
+        "0.4999 0.5",
+        "1.0000000000000002 0",
+        "33% 33% 33%",
+    ],
 )
 def test_a_gap_that_rounding_explains_is_divided_away(row):
     values = [Fraction(cell.replace("%", "e-2")) for cell in row.split()]
@@ -105,6 +114,7 @@ def test_any_other_gap_is_an_error_unless_normalizing(row):
     ("cells", "cause"),
     [
         (["-0.1", "1.1"], "has the entry -0.1"),
+        (["1.01", None], "has the entry 1.01"),
         (["30", "70"], "write 30%"),
         (["0.7", "0.7", None], "sums to 1.4"),
         (["0.5", None, None], "Only one may be left out"),
