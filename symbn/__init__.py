@@ -1,0 +1,33 @@
+"""Exact and symbolic reasoning on Bayesian networks, with the working shown.
+
+>>> load("burglary").posterior("B", given={"J": True, "M": True})["T"]
+Fraction(592242590, 2084100239)
+"""
+
+from symbn.api.answer import Answer
+from symbn.api.distribution import Distribution, Distributions
+from symbn.api.network import Network
+from symbn.api.nodes import chance, decision, utility
+from symbn.api.opening import build, from_pgmpy, from_pyagrum, load, parse
+from symbn.api.report import Report
+from symbn.errors import ImpossibleEvidenceError, LimitError, SymbnError
+
+__version__ = "0.1.0"
+__all__ = [
+    "Answer",
+    "Distribution",
+    "Distributions",
+    "ImpossibleEvidenceError",
+    "LimitError",
+    "Network",
+    "Report",
+    "SymbnError",
+    "build",
+    "chance",
+    "decision",
+    "from_pgmpy",
+    "from_pyagrum",
+    "load",
+    "parse",
+    "utility",
+]

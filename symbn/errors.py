@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from symbn import limits
+
 _EXCERPT = 100
 
 
@@ -71,6 +73,13 @@ class ImpossibleEvidenceError(SymbnError):
 
 class LimitError(SymbnError):
     """The input, or the work that it asks for, is past a stated limit."""
+
+
+class TooManyTermsError(LimitError):
+    """A formula is too long to expand. A probability then stays factored; other questions are refused."""
+
+    def __init__(self, cause: str = f"the formula has more than {limits.FORMULA_TERMS:,} terms, the limit") -> None:
+        super().__init__(cause, hint="Give some of the letters values, as in `with p = 0.3`.")
 
 
 def listing(items: Iterable[str], most: int = 12, last: str = "and") -> str:

@@ -153,7 +153,7 @@ class Formula:
         return self.over(other.generators) == (other.numerator, other.denominator)
 
     def __hash__(self) -> int:
-        return hash((self.letters, self.terms, self.numerator.leading_coefficient()))
+        return hash((self.letters, self.terms, str(self.numerator.leading_coefficient())))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (self.generators, self.numerator.to_dict(), self.denominator.to_dict())
@@ -189,6 +189,22 @@ class Formula:
         return f"{above}/{below}" if len(bottom) == 1 and "*" not in below else f"{above}/({below})"
 
     __repr__ = __str__
+
+    def to_sympy(self) -> Any:
+        """The formula as a SymPy expression. Its symbols are made by name, so `E`, `I` and `pi` are plain letters."""
+        import sympy
+
+        symbols = [sympy.Symbol(name) for name in self.generators]
+        top, bottom = (
+            sympy.Add(
+                *(
+                    sympy.Mul(int(c.p), *(s**e for s, e in zip(symbols, map(int, powers), strict=True) if e))
+                    for powers, c in part.terms()
+                )
+            )
+            for part in self.whole()
+        )
+        return top / bottom
 
 
 def _unpickled(generators: tuple[str, ...], *parts: dict[tuple[int, ...], "fmpq"]) -> Formula:

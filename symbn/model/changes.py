@@ -92,4 +92,7 @@ def intervene(model: Model, actions: Mapping[int, int]) -> Model:
         variables[variable] = replace(variables[variable], decision=False)
         parents[variable] = ()
         tables[variable] = certainty(model.sizes[variable], state)
-    return replace(model, variables=tuple(variables), graph=Dag(tuple(parents)), tables=tuple(tables))
+    graph = Dag(tuple(parents))
+    return replace(
+        model, variables=tuple(variables), graph=graph, tables=tuple(tables), actions={**model.actions, **actions}
+    )

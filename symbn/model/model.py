@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from symbn.algebra.formula import in_order
 from symbn.graph.dag import Dag
+from symbn.model.events import Event
 from symbn.model.table import Entry, Table
 from symbn.model.variable import Variable
 
@@ -44,6 +45,10 @@ class Model:
     """The letters' working values, from `let`."""
     symbols: Mapping[str, Entry] = field(default_factory=dict)
     """The letters that stand for table entries, from `in terms of`."""
+    actions: Mapping[int, int] = field(default_factory=dict)
+    """The variables that `do` has set, with their states."""
+    gates: tuple[Event, ...] = ()
+    """The last variables may be gates, each true exactly when its event holds; see `symbn.model.gates`."""
     name: str = ""
     rescaled: tuple[Rescaled, ...] = ()
     notes: tuple[str, ...] = ()
@@ -64,6 +69,18 @@ class Model:
         for position, name in enumerate(self.names):
             folded.setdefault(name.casefold(), []).append(position)
         return folded
+
+    @cached_property
+    def alphabetical(self) -> dict[int, int]:
+        """Each variable's rank by name, which is how textbooks break ties."""
+        ranked = sorted(range(len(self.names)), key=lambda at: (self.names[at].casefold(), self.names[at]))
+        return {variable: rank for rank, variable in enumerate(ranked)}
+
+    @cached_property
+    def certain(self) -> dict[int, tuple[int, ...]]:
+        """The variables that have one state, or are held in one by `do`."""
+        single = {variable: (0,) for variable, size in enumerate(self.sizes) if size == 1}
+        return single | {variable: (state,) for variable, state in self.actions.items()}
 
     @cached_property
     def sizes(self) -> tuple[int, ...]:

@@ -33,8 +33,8 @@ class Variable:
         """The state that a word names: exactly, else as a Boolean's synonym, else in another letter case."""
         if word in self.positions:
             return self.positions[word]
-        folded = word.casefold()
+        folded = word.strip().casefold()
         if self.true is not None and folded in TRUTH_WORDS:
             return self.true if TRUTH_WORDS[folded] else 1 - self.true
-        matches = [position for position, state in enumerate(self.states) if state.casefold() == folded]
+        matches = [position for position, state in enumerate(self.states) if state.strip().casefold() == folded]
         return matches[0] if len(matches) == 1 else None

@@ -1,0 +1,146 @@
+"""The answer to any question: its values as attributes, its JSON, and its working."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
+
+from symbn import limits
+from symbn.algebra.interval import UndecidedError
+from symbn.api.values import as_json, as_python, as_table, decimal_of
+from symbn.errors import SymbnError, listing
+from symbn.model.questions import Query
+from symbn.tasks.dispatch import solve
+from symbn.tasks.problem import Problem, Result
+
+if TYPE_CHECKING:
+    from symbn.api.report import Report
+    from symbn.explain.notation import NotationName
+
+T = TypeVar("T")
+Task = Callable[[Problem], Result]
+
+
+class Answer:
+    """Each JSON key is an attribute: `value`, `decimal`, `rows` and whatever else the question gives.
+
+    Numbers are Fractions, formulas are SymPy expressions, and with `exact=False` numbers are floats with a relative
+    error below 1e-9 (Decimals, if they are too small for a float).
+    """
+
+    value: Any
+    decimal: str | None
+    rows: list[dict[str, Any]]
+
+    def __init__(self, problem: Problem, task: Task, query: Query | None = None) -> None:
+        self._problem, self._task, self._query = problem, task, query
+        self._exact = problem.settings.exact
+        self._fields: dict[str, Any] | None = None
+        try:
+            self._result = task(problem)
+        except UndecidedError:
+            self._go_exact()
+
+    def _go_exact(self) -> None:
+        self._problem = self._problem._replace(settings=self._problem.settings._replace(exact=True))
+        self._result, self._fields = self._task(self._problem), None
+
+    def _settled(self, read: Callable[[], T]) -> T:
+        """Read something off the result; if the error bound cannot settle it, off the exact result."""
+        try:
+            return read()
+        except UndecidedError:
+            self._go_exact()
+            return read()
+
+    def _all_fields(self) -> dict[str, Any]:
+        if self._fields is None:
+            self._fields = self._result.fields()
+        return self._fields
+
+    def __getattr__(self, key: str) -> Any:
+        if key.startswith("_"):
+            raise AttributeError(key)
+
+        def read() -> Any:
+            fields = self._all_fields()
+            if key == "decimal" and "value" in fields:
+                return as_json(fields[key], False, 6) if key in fields else decimal_of(fields["value"], 6)
+            if key not in fields:
+                raise AttributeError(f"this answer has no {key}; it has {listing(fields, 30)}")
+            return as_python(fields[key], self._exact)
+
+        self.__dict__[key] = value = self._settled(read)
+        return value
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._settled(self._all_fields)]
+
+    def __bool__(self) -> bool:
+        """For a question of yes or no, such as d-separation, the answer; for a claim, whether it is not wrong."""
+        fields = self._settled(self._all_fields)
+        return fields.get("value") is not False and fields.get("verdict") != "wrong"
+
+    def json(self, digits: int = 6) -> dict[str, Any]:
+        """What `--format json` prints."""
+        from symbn.language.spelling import query_text
+
+        _check_digits(digits)
+        read = {"question": query_text(self._problem.lettered, self._query)} if self._query else {}
+        return read | self._settled(lambda: dict(as_json(self._all_fields(), self._exact, digits)))
+
+    def csv(self, digits: int = 6) -> str:
+        """The `rows` as a table for a spreadsheet."""
+        from symbn.formats.spreadsheet import csv_text
+
+        def write() -> str:
+            result: Any = self._result
+            rows = result.table() if hasattr(result, "table") else self._all_fields().get("rows")
+            if rows is None:
+                raise SymbnError("this answer has no rows to write as CSV", hint="Use --format json.")
+            return csv_text(*as_table(rows, self._exact, digits))
+
+        _check_digits(digits)
+        return self._settled(write)
+
+    def report(self, *, notation: "NotationName" = "aima", digits: int = 6, full: bool = False) -> "Report":
+        """The answer as a document."""
+        from symbn.api.report import Report
+        from symbn.document.blocks import Document
+        from symbn.explain.dispatch import explain
+        from symbn.explain.notation import NotationName, Style
+
+        _check_digits(digits)
+        if notation not in (known := get_args(NotationName)):
+            raise SymbnError(f"there is no notation {notation}", hint=f"The notations are {listing(known)}.")
+
+        @cache
+        def write(figures: bool) -> Document:
+            style = Style(self._problem.settings.working, notation, digits, self._exact, full, figures)
+            return Document(tuple(self._settled(lambda: explain(self._problem, self._result, style))))
+
+        return Report(write)
+
+    def derive(self, *, notation: "NotationName" = "aima", digits: int = 6, full: bool = False) -> "Report":
+        """The answer with its working. The plan that is printed is evaluated for it."""
+        if self._problem.settings.working:
+            return self.report(notation=notation, digits=digits, full=full)
+        settings = self._problem.settings._replace(working=True, exact=self._exact)
+        worked = Answer(self._problem._replace(settings=settings), self._task, self._query)
+        return worked.report(notation=notation, digits=digits, full=full)
+
+    def __str__(self) -> str:
+        return self.report().text()
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        return self.report()._repr_html_()
+
+
+def _check_digits(digits: int) -> None:
+    if not 1 <= digits <= limits.DIGITS:
+        raise SymbnError(f"digits must be from 1 to {limits.DIGITS:,}, not {digits}")
+
+
+def task_for(query: Query) -> Task:
+    return lambda problem: solve(problem, query.question)

@@ -1,0 +1,274 @@
+"""The facade. Each method builds a typed question and hands it on; none holds logic of its own."""
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args
+
+from symbn.api.answer import Answer, task_for
+from symbn.api.arguments import (
+    Computing,
+    Given,
+    Names,
+    Options,
+    Quantity,
+    State,
+    actions_of,
+    clauses_of,
+    event_of,
+    quantity_text,
+    settings_of,
+    variables_of,
+)
+from symbn.api.distribution import Distribution, Distributions
+from symbn.errors import SymbnError, counted, listing
+from symbn.model import questions as q
+from symbn.model.model import Model
+from symbn.model.names import find_variable
+from symbn.tasks.clauses import pose
+from symbn.tasks.problem import Problem
+
+if TYPE_CHECKING:
+    from symbn.api.report import Report
+    from symbn.explain.notation import NotationName
+
+Do = Mapping[str, State] | None
+Path = str | os.PathLike[str]
+
+
+class Network:
+    """An immutable Bayesian or decision network, from `symbn.load`, `symbn.parse` or `symbn.build`."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.model.names
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What reading the file had to do or leave, such as rescaling rows."""
+        return self.model.notes
+
+    def states(self, variable: str) -> tuple[str, ...]:
+        return self.model.variables[find_variable(self.model, variable)].states
+
+    def parents(self, variable: str) -> tuple[str, ...]:
+        return tuple(self.model.names[v] for v in self.model.graph.parents[find_variable(self.model, variable)])
+
+    def __repr__(self) -> str:
+        return (
+            f"<Network of {counted(len(self.variables), 'variable')} and {counted(len(self.model.graph.arcs), 'arc')}>"
+        )
+
+    def ask(self, question: str, *, working: bool = False, **computing: Unpack[Computing]) -> Answer:
+        """Answer a question in the language. With `working`, the answer prints with its derivation."""
+        from symbn.language.questions import read_query
+
+        query = read_query(self.model, question)
+        problem = pose(self.model, query.clauses, settings_of(computing)._replace(working=working))
+        return (Rebuilt if isinstance(query.question, q.Rebuild) else Answer)(problem, task_for(query), query)
+
+    def derive(
+        self,
+        question: str,
+        *,
+        notation: "NotationName" = "aima",
+        digits: int = 6,
+        full: bool = False,
+        **computing: Unpack[Computing],
+    ) -> "Report":
+        """The answer with its working."""
+        return self.ask(question, working=True, **computing).report(notation=notation, digits=digits, full=full)
+
+    def check(self) -> Answer:
+        """The counts of variables, arcs and free numbers, whether it is a polytree, and the width."""
+        from symbn.tasks.summary import summarise
+
+        return Answer(Problem(self.model, self.model), lambda problem: summarise(problem.model))
+
+    def posterior(
+        self, variables: Names, given: Given = None, *, do: Do = None, **options: Unpack[Options]
+    ) -> Distribution:
+        """P(variables | given, do(…))."""
+        model = self.model
+        over = variables_of(model, variables)
+        question = q.Probability(over=over, given=event_of(model, given), actions=actions_of(model, do))
+        return Distribution(*self._pose(question, options), over)
+
+    def marginals(self, given: Given = None, *, do: Do = None, **options: Unpack[Options]) -> Distributions:
+        """P(* | given, do(…))."""
+        problem, query = self._pose(q.Marginals(event_of(self.model, given), actions_of(self.model, do)), options)
+        return Distributions(problem, task_for(query), query)
+
+    def probability(self, event: Given, given: Given = None, *, do: Do = None, **options: Unpack[Options]) -> Answer:
+        """P(event | given, do(…))."""
+        return self._answer(self._probability(event, (), given, do), options)
+
+    def mpe(self, given: Given = None, *, do: Do = None, **options: Unpack[Options]) -> Answer:
+        """The most probable `assignment` of everything that is not observed."""
+        return self._answer(q.MostProbable(None, event_of(self.model, given), actions_of(self.model, do)), options)
+
+    def map(self, variables: Names, given: Given = None, *, do: Do = None, **options: Unpack[Options]) -> Answer:
+        """The most probable `assignment` of some variables, with the others summed out."""
+        (over,) = self._sets(variables)
+        return self._answer(q.MostProbable(over, event_of(self.model, given), actions_of(self.model, do)), options)
+
+    def d_separated(self, left: Names, right: Names, given: Names = ()) -> Answer:
+        return self._answer(q.Separation(*self._sets(left, right, given)), {})
+
+    def independent(
+        self, left: Names, right: Names, given: Given = None, *, each: Names = (), **options: Unpack[Options]
+    ) -> Answer:
+        """Whether independence holds in the numbers, given an event and every state of the variables in `each`."""
+        ours, theirs, every = self._sets(left, right, each)
+        return self._answer(q.Independence(ours, theirs, event_of(self.model, given), every), options)
+
+    def blanket(self, variable: str) -> Answer:
+        return self._answer(q.Blanket(find_variable(self.model, variable)), {})
+
+    def separator(self, left: Names, right: Names) -> Answer:
+        """A smallest set of `variables` that d-separates the two sets."""
+        return self._answer(q.Separator(*self._sets(left, right)), {})
+
+    def joint(self) -> Answer:
+        return self._answer(q.Structure("joint"), {})
+
+    def parameters(self) -> Answer:
+        return self._answer(q.Structure("parameters"), {})
+
+    def jointree(self, **options: Unpack[Options]) -> Answer:
+        return self._answer(q.Structure("jointree"), options)
+
+    def orders(self, variables: Names, given: Given = None) -> Answer:
+        """The best elimination `orders` for P(variables | given)."""
+        return self._answer(q.Orders(self._probability(None, variables, given, None)), {})
+
+    def rebuild(self, variables: Names, **options: Unpack[Options]) -> "Rebuilt":
+        """The network built in this order of its variables, with the same joint distribution."""
+        problem, query = self._pose(q.Rebuild(*self._sets(variables)), options)
+        return Rebuilt(problem, task_for(query), query)
+
+    def verdict(self, of: str, claimed: Quantity, **options: Unpack[Options]) -> Answer:
+        """`of == claimed`. Give the claim as text to keep its trailing zeros."""
+        return self._answer(q.Claim(self._formula(of, options), self._formula(claimed, options)), options)
+
+    def diff(self, of: str, *by: str, **options: Unpack[Options]) -> Answer:
+        """The derivative of a formula such as `"P(B | J)"` by entries such as `"P(J | A)"`, or by letters."""
+        unknowns = tuple(self._unknown(unknown, options) for unknown in by)
+        return self._answer(q.Derivative(self._formula(of, options), unknowns), options)
+
+    def sensitivity(self, of: str, **options: Unpack[Options]) -> Answer:
+        """Every table entry, ranked by the derivative of a formula."""
+        return self._answer(q.Sensitivity(self._formula(of, options)), options)
+
+    def solve(
+        self, left: str, relation: q.Relation, right: Quantity, unknown: str, **options: Unpack[Options]
+    ) -> Answer:
+        """The values of an entry or a letter for which `left relation right` holds."""
+        return self._constraint(left, relation, right, self._unknown(unknown, options), options)
+
+    def tune(self, left: str, relation: q.Relation, right: Quantity, **options: Unpack[Options]) -> Answer:
+        """Each change of a single entry that makes `left relation right` hold."""
+        return self._constraint(left, relation, right, None, options)
+
+    def range(self, of: str, box: Mapping[str, tuple[Quantity, Quantity]], **options: Unpack[Options]) -> Answer:
+        """The `low` and `high` of a formula as entries or letters vary: `{"P(B)": (0.0005, 0.002)}`."""
+        problem, query = self._pose(q.Range(self._formula(of, options)), options, box)
+        return Answer(problem, task_for(query), query)
+
+    def expected_utility(self, actions: Mapping[str, State], given: Given = None, **options: Unpack[Options]) -> Answer:
+        return self._answer(q.ExpectedUtility(actions_of(self.model, actions), event_of(self.model, given)), options)
+
+    def meu(self, given: Given = None, **options: Unpack[Options]) -> Answer:
+        """The maximum expected utility, and the `policy` that reaches it."""
+        return self._answer(q.MaximumUtility(event_of(self.model, given)), options)
+
+    def vpi(
+        self, variables: Names, given: Given = None, *, before: str | None = None, **options: Unpack[Options]
+    ) -> Answer:
+        """The value of seeing some variables before a decision, by default the first."""
+        (seen,), decision = self._sets(variables), None if before is None else find_variable(self.model, before)
+        return self._answer(q.InformationValue(seen, event_of(self.model, given), decision), options)
+
+    def estimate(
+        self,
+        variables: Names,
+        given: Given = None,
+        *,
+        method: Literal["prior", "rejection", "weighting", "gibbs"] = "weighting",
+        samples: int = 10_000,
+        seed: int = 1,
+        do: Do = None,
+    ) -> Answer:
+        """P(variables | given, do(…)) by sampling, with its `standard_error`."""
+        query = q.Query(
+            self._probability(None, variables, given, do), q.Clauses(method=q.Sampler(method, samples, seed))
+        )
+        return Answer(pose(self.model, query.clauses, settings_of({})), task_for(query), query)
+
+    def save(self, path: Path, format: str | None = None) -> list[str]:
+        """Write the network, by default in the format that the name ends with. Returns notes on what was rounded."""
+        from symbn.formats.saving import save_model
+
+        return save_model(self.model, path, format)
+
+    def to_pgmpy(self) -> Any:
+        from symbn.formats.pgmpy_objects import to_object
+
+        return to_object(self.model)
+
+    def to_pyagrum(self) -> Any:
+        from symbn.formats.pyagrum_objects import to_object
+
+        return to_object(self.model)
+
+    def _sets(self, *groups: Names) -> list[tuple[int, ...]]:
+        return [variables_of(self.model, names) for names in groups]
+
+    def _probability(self, event: Given, over: Names, given: Given, do: Do) -> q.Probability:
+        model = self.model
+        return q.Probability(
+            event_of(model, event), variables_of(model, over), event_of(model, given), (), actions_of(model, do)
+        )
+
+    def _letters(self, options: Options) -> tuple[str, ...]:
+        return self._pose(q.Draw(), options)[0].lettered.letters
+
+    def _formula(self, formula: Quantity, options: Options) -> q.Expression:
+        from symbn.language.questions import read_expression
+
+        return read_expression(self.model, quantity_text(formula), self._letters(options))
+
+    def _unknown(self, text: str, options: Options) -> q.Unknown:
+        from symbn.language.questions import read_unknown
+
+        return read_unknown(self.model, text, self._letters(options))
+
+    def _constraint(
+        self, left: str, relation: q.Relation, right: Quantity, unknown: q.Unknown | None, options: Options
+    ) -> Answer:
+        if relation not in (relations := get_args(q.Relation)):
+            raise SymbnError(f"there is no relation {relation}", hint=f"Use {listing(relations, last='or')}.")
+        return self._answer(
+            q.Constraint(self._formula(left, options), relation, self._formula(right, options), unknown), options
+        )
+
+    def _pose(
+        self, question: q.Question, options: Options, box: Mapping[str, tuple[Quantity, Quantity]] = {}
+    ) -> tuple[Problem, q.Query]:
+        settings, clauses = settings_of(options, Options), clauses_of(self.model, options, box)
+        return pose(self.model, clauses, settings), q.Query(question, clauses)
+
+    def _answer(self, question: q.Question, options: Options) -> Answer:
+        problem, query = self._pose(question, options)
+        return Answer(problem, task_for(query), query)
+
+
+class Rebuilt(Answer):
+    """The answer to `rebuild`."""
+
+    @property
+    def network(self) -> Network:
+        result: Any = self._result
+        return Network(result.rebuilt)

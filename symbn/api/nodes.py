@@ -1,0 +1,87 @@
+"""The parts of a network that is built in code."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+from symbn.algebra.digits import read_written
+from symbn.api.arguments import Quantity, State, number_of, quantity_text, state_of, state_word
+from symbn.errors import SymbnError
+from symbn.model.draft import Cell, Draft, NodeDraft, TableDraft
+from symbn.model.variable import BOOLEAN, Variable
+
+
+class Node(NamedTuple):
+    """Made by `chance`, `decision` or `utility`."""
+
+    kind: Literal["chance", "decision", "utility"]
+    name: str
+    states: tuple[str, ...]
+    parents: tuple[str, ...]
+    table: Any
+
+
+def chance(name: str, table: Any = None, *, parents: Iterable[str] = (), states: Iterable[State] = BOOLEAN) -> Node:
+    """A variable. Without parents its table is one row; with them, a dict of rows by the parents' states.
+
+    A row lists the entries, and may leave out the last; one number for a Boolean is its true entry. An entry is a
+    number, or text such as `"1 - p"`. With no table, the variable has only its arcs.
+    """
+    return Node("chance", name, tuple(map(str, states)), _names(parents), table)
+
+
+def decision(name: str, states: Iterable[State] = BOOLEAN, *, parents: Iterable[str] = ()) -> Node:
+    """A decision, whose parents are what is known when it is taken."""
+    return Node("decision", name, tuple(map(str, states)), _names(parents), None)
+
+
+def utility(name: str, table: Any, *, parents: Iterable[str] = ()) -> Node:
+    """A utility: a dict of payoffs by the parents' states."""
+    return Node("utility", name, (), _names(parents), table)
+
+
+def draft_of(nodes: Iterable[Node], values: Mapping[str, Quantity]) -> Draft:
+    nodes = list(nodes)
+    return Draft(
+        [NodeDraft(n.name, n.states, n.parents, n.kind == "decision") for n in nodes if n.kind != "utility"],
+        [_table(node) for node in nodes if node.kind == "chance" and node.table is not None],
+        [_table(node) for node in nodes if node.kind == "utility"],
+        {name: number_of(value) for name, value in values.items()},
+    )
+
+
+def _names(parents: Iterable[str]) -> tuple[str, ...]:
+    return (parents,) if isinstance(parents, str) else tuple(parents)
+
+
+def _table(node: Node) -> TableDraft:
+    if node.parents and not isinstance(node.table, Mapping):
+        raise SymbnError(f"{node.name} has parents, so its table must be a dict of rows by their states")
+    rows = node.table if node.parents else {(): node.table}
+    labels = [list(map(state_word, key if isinstance(key, tuple) else (key,))) for key in rows]
+    return TableDraft(node.name, node.parents, [cell for row in rows.values() for cell in _row(node, row)], labels)
+
+
+def _row(node: Node, row: Any) -> Sequence[Cell]:
+    variable = Variable(node.name, node.states)
+    if isinstance(row, Mapping):
+        given = {state_of(variable, state): _cell(entry) for state, entry in row.items()}
+        return [given.get(state) for state in range(len(node.states))]
+    cells = [_cell(entry) for entry in ([row] if isinstance(row, str) or not isinstance(row, Iterable) else row)]
+    if len(cells) == len(node.states) - 1:
+        cells.insert(0 if variable.true == 1 else len(cells), None)
+    if len(cells) != (len(node.states) or 1):
+        raise SymbnError(f"a row of {node.name} has {len(cells)} entries, but needs {len(node.states) or 1}")
+    return cells
+
+
+def _cell(entry: Quantity) -> Cell:
+    from symbn.language.formulas import read_formula
+
+    text = quantity_text(entry)
+    try:
+        read_written(text)
+    except SymbnError:
+        if not isinstance(entry, str):
+            raise
+        return read_formula(text)
+    return text

@@ -1,0 +1,66 @@
+"""What the evaluator needs of a number type. The operator belongs to the step, the number type to the arithmetic."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from symbn.algebra.scalar import Scalar
+from symbn.graph.elimination import PerNode
+from symbn.model.gates import States
+from symbn.model.table import Array, Table
+from symbn.plan.cost import Rates
+from symbn.plan.steps import Scope, Step
+
+
+class Factor(NamedTuple):
+    """An array with an axis for each variable of the scope. What `scale` says about it is up to the arithmetic."""
+
+    scope: Scope
+    array: Array
+    scale: Any
+
+
+class Arithmetic(Rates, Protocol):
+    def convert(self, table: Table) -> tuple[Array, Any]:
+        """A whole table's array and scale."""
+
+    def measure(self, factor: Factor) -> float:
+        """The `length` of a factor's entries."""
+
+    def combine(self, step: Step, operands: Sequence[Factor]) -> Factor:
+        """Carry out one step."""
+
+    def align(self, left: Factor, right: Factor) -> tuple[Array, Array, Any]:
+        """Two factors' arrays on one scale, which is also right for their sum."""
+
+    def quotients(self, numerator: Factor, denominator: Factor | None = None) -> list[Scalar]:
+        """The entries as scalars, last axis fastest, divided by those of a factor over the first of the same variables.
+
+        An entry whose denominator is zero is None.
+        """
+
+
+def expand(factor: Factor, scope: Scope, sizes: PerNode, states: States) -> Factor:
+    """Undo `restrict`: the factor over all the states of the scope, in that order, with zeros for those that had gone.
+
+    The factor is repeated along any axis that it lacks.
+    """
+    if factor.scope == scope and states.keys().isdisjoint(scope):
+        return factor
+    array = np.zeros([sizes[variable] for variable in scope], factor.array.dtype)
+    array[np.ix_(*(states.get(variable) or range(sizes[variable]) for variable in scope)) or ...] = spread(
+        factor, scope
+    )
+    return Factor(scope, array, factor.scale)
+
+
+def spread(factor: Factor, scope: Scope) -> Array:
+    """The factor's array with its axes in the order of a larger scope, ready to broadcast."""
+    array = factor.array.transpose([factor.scope.index(variable) for variable in scope if variable in factor.scope])
+    return array[*(slice(None) if variable in factor.scope else None for variable in scope), ...]
+
+
+def rows(numerator: Array, denominator: Array) -> Iterator[tuple[list[Any], Any]]:
+    """Each entry of the denominator, after the run of the numerator's entries that it divides."""
+    return zip(numerator.reshape(denominator.size, -1).tolist(), denominator.ravel().tolist(), strict=True)

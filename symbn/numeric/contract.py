@@ -1,0 +1,67 @@
+"""One step of a plan on NumPy arrays, whatever their element type."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from itertools import count
+from math import prod
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from symbn.model.table import Array
+from symbn.numeric.arithmetic import Factor, spread
+from symbn.plan.steps import SMALL_PRODUCT, Scope, Step
+
+MatrixProduct: TypeAlias = Callable[[Array, Array], Array]
+"""Multiplies two stacks of matrices, as `np.matmul` does."""
+
+
+def contract(step: Step, operands: Sequence[Factor], dtype: Any, matmul: MatrixProduct = np.matmul) -> Array:
+    """Multiply the operands and eliminate the step's variables. Only the scopes and arrays are looked at."""
+    if not operands:
+        return np.ones((), dtype)
+    if step.maximise:
+        scope = step.eliminated + step.scope
+        product = reduce(np.multiply, [spread(operand, scope) for operand in operands])
+        result = np.asarray(product, dtype).max(axis=tuple(range(len(step.eliminated))))
+    elif len(operands) == 2 and step.cells > SMALL_PRODUCT:
+        result = _by_matrices(step.scope, operands[0], operands[1], matmul)
+    else:
+        label = dict(zip(step.scope + step.eliminated, count())).__getitem__
+        arguments: list[Any] = []
+        for scope, array, _ in operands:
+            arguments += array, list(map(label, scope))
+        result = np.einsum(*arguments, list(range(len(step.scope))))
+    # A fully summed object array comes back as a bare Python integer, which must not be taken for an int64.
+    return result if step.scope else np.array(result, dtype)
+
+
+def _by_matrices(scope: Scope, left: Factor, right: Factor, matmul: MatrixProduct) -> Array:
+    """Shared variables that are kept index a stack of matrix products; those that are summed are its inner side."""
+    if left.array.size < right.array.size:
+        left, right = right, left
+    ours, theirs = _presum(left, scope + right.scope), _presum(right, scope + left.scope)
+    size = dict(zip(ours.scope + theirs.scope, ours.array.shape + theirs.array.shape, strict=True))
+    # Following the larger operand's layout in memory keeps the copy that rearranges it cheap.
+    stored = [v for _, v in sorted(zip(ours.array.strides, ours.scope, strict=True), reverse=True)]
+    stack = [v for v in stored if v in theirs.scope and v in scope]
+    inner = [v for v in stored if v not in scope]
+    down = [v for v in stored if v not in theirs.scope]
+    across = [v for v in theirs.scope if v not in ours.scope]
+
+    def matrices(factor: Factor, *groups: list[int]) -> Array:
+        array = factor.array.transpose([factor.scope.index(variable) for group in groups for variable in group])
+        return array.reshape([prod(map(size.__getitem__, group)) for group in groups])
+
+    product = matmul(matrices(theirs, stack, across, inner), matrices(ours, stack, inner, down))
+    axes = stack + across + down
+    return product.reshape([size[variable] for variable in axes]).transpose([axes.index(v) for v in scope])
+
+
+def _presum(factor: Factor, needed: Scope) -> Factor:
+    """Sum out the variables that only this operand has."""
+    axes = tuple(axis for axis, variable in enumerate(factor.scope) if variable not in needed)
+    if not axes:
+        return factor
+    array = factor.array.sum(axes, factor.array.dtype, keepdims=True).squeeze(axes)
+    return Factor(tuple(variable for variable in factor.scope if variable in needed), array, factor.scale)

@@ -1,0 +1,94 @@
+"""Arithmetic with letters: each factor is an array of FLINT polynomials and integers over one denominator."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log2, prod
+from typing import Any
+
+import numpy as np
+
+from symbn import limits
+from symbn.algebra.formula import Formula, quotient, ring, to_flint
+from symbn.algebra.scalar import Scalar
+from symbn.errors import TooManyTermsError
+from symbn.model.table import Array, Table
+from symbn.numeric.arithmetic import Factor, rows
+from symbn.numeric.contract import contract
+from symbn.numeric.integers import INTEGERS, Integers
+from symbn.plan.steps import Step
+
+_TERMS_HELD = 8 * limits.FORMULA_TERMS
+
+
+@dataclass(frozen=True)
+class Polynomials(Integers):
+    """An entry's length is the logarithm of its number of terms. Tables without letters stay integers."""
+
+    letters: tuple[str, ...]
+
+    def convert(self, table: Table) -> tuple[Array, Any]:
+        if not table.letters:
+            return INTEGERS.convert(table)
+        one = ring(len(self.letters)).constant(1)
+        parts = [
+            entry.over(self.letters) if isinstance(entry, Formula) else (to_flint(entry), one)
+            for entry in table.entries()
+        ]
+        denominator = one
+        for _, below in parts:
+            if not below.is_one():
+                denominator *= below / denominator.gcd(below)
+        entries = [above if denominator.is_one() else above * (denominator / below) for above, below in parts]
+        return np.fromiter(entries, object).reshape(table.shape), denominator
+
+    def length(self, table: Table) -> float:
+        return log2(1 + len(table.letters)) / 2
+
+    def measure(self, factor: Factor) -> float:
+        return 0
+
+    def seconds(self, left: float, right: float) -> float:
+        return 1e-6 + 50e-9 * 2.0 ** min(left + right, 18) if left else 50e-9
+
+    def storing(self, length: float) -> tuple[float, float]:
+        return 30e-9, 100
+
+    def combine(self, step: Step, operands: Sequence[Factor]) -> Factor:
+        terms = [Factor(scope, np.asarray(_terms(array), float), None) for scope, array, _ in operands]
+        if prod(factor.array.max() for factor in terms) * step.cells > limits.FORMULA_TERMS:
+            largest = contract(step._replace(maximise=True), terms, float)
+            if min(largest.max(), self._monomials(operands)) > 2 * limits.FORMULA_TERMS or (
+                np.minimum(largest, self._monomials(operands)).sum() > _TERMS_HELD
+            ):
+                raise TooManyTermsError
+        return Factor(step.scope, contract(step, operands, object), prod([operand.scale for operand in operands]))
+
+    def _monomials(self, operands: Sequence[Factor]) -> float:
+        """How many monomials the product's degrees allow. With few letters that is far below the count of products."""
+        degrees = np.zeros(len(self.letters))
+        for operand in operands:
+            theirs = [entry.degrees() for entry in operand.array.flat if hasattr(entry, "degrees")]
+            degrees += np.array(theirs, float).max(axis=0, initial=0) if theirs else 0
+        return float(2 ** min(np.log2(degrees + 1).sum(), 100))
+
+    def quotients(self, numerator: Factor, denominator: Factor | None = None) -> list[Scalar]:
+        if denominator is None:
+            above, below = numerator.array, np.fromiter([numerator.scale], object)
+        else:
+            above, below, _ = self.align(numerator, denominator)
+        zero = ring(len(self.letters)).constant(0)
+        values = [
+            quotient(self.letters, _polynomial(entry, zero), _polynomial(total, zero)) if total else None
+            for entries, total in rows(above, below)
+            for entry in entries
+        ]
+        if any(isinstance(value, Formula) and max(value.terms) > limits.FORMULA_TERMS for value in values):
+            raise TooManyTermsError
+        return values
+
+
+def _polynomial(entry: Any, zero: Any) -> Any:
+    return entry if isinstance(entry, type(zero)) else zero + entry
+
+
+_terms = np.frompyfunc(lambda entry: len(entry) if hasattr(entry, "degrees") else bool(entry), 1, 1)

@@ -1,0 +1,1 @@
+"""One module for each command: `configure` adds its arguments and `run` carries it out."""

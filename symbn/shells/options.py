@@ -1,0 +1,108 @@
+"""The arguments that several commands share, and what they do."""
+
+import argparse
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, get_args
+
+from symbn.api.answer import Answer
+from symbn.api.network import Network
+from symbn.api.opening import load
+from symbn.api.report import Format, Report, format_of
+from symbn.errors import SymbnError
+from symbn.explain.notation import NotationName
+from symbn.formats.files import write_bytes
+from symbn.shells import terminal
+
+
+def add_network(parser: argparse.ArgumentParser, *, optional: bool = False) -> None:
+    parser.add_argument(
+        "network",
+        nargs="?" if optional else None,
+        help="a file, - for standard input, or a bundled example such as burglary",
+    )
+    parser.add_argument("--normalize", action="store_true", help="divide every row by its sum, whatever that is")
+
+
+def open_network(arguments: argparse.Namespace) -> Network:
+    network = load(arguments.network, normalize=arguments.normalize)
+    tell(network.notes)
+    return network
+
+
+def tell(notes: Iterable[str]) -> None:
+    for note in notes:
+        terminal.complain(f"note: {note}")
+
+
+def positive(text: str) -> int:
+    """An argument that is a whole number from 1 up."""
+    if not re.fullmatch(r"0*[1-9][0-9_]{0,17}", text):
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number from 1 up")
+    return int(text)
+
+
+def add_output(
+    parser: argparse.ArgumentParser, more_formats: Sequence[str] = ("json",), *, output: bool = True
+) -> None:
+    """The options that `deliver` and `report_of` read. Without `output`, -o is left for the command's own use."""
+    group = parser.add_argument_group("output")
+    if output:
+        group.add_argument("-o", "--output", metavar="FILE", help="write here; the ending chooses the format")
+    group.add_argument("--format", choices=[*get_args(Format), *more_formats])
+    group.add_argument("--digits", type=positive, default=6, metavar="N", help="significant digits (default: 6)")
+    group.add_argument("--notation", choices=get_args(NotationName), default="aima", help="default: aima")
+    group.add_argument("--ascii", action="store_true", help="text in ASCII only")
+    group.add_argument("--full", action="store_true", help="print long fractions, formulas and lists in full")
+    group.add_argument(
+        "--standalone",
+        action=argparse.BooleanOptionalAction,
+        help="a whole document, or a fragment to paste (default: whole, except for LaTeX that is printed)",
+    )
+
+
+def chosen_format(arguments: argparse.Namespace, output: str | None) -> Any:
+    if arguments.format or output in (None, "-"):
+        return arguments.format or "text"
+    return {".json": "json", ".jsonl": "json", ".csv": "csv"}.get(Path(str(output)).suffix.lower()) or format_of(
+        str(output)
+    )
+
+
+def report_of(answer: Answer, arguments: argparse.Namespace) -> Report:
+    return answer.report(notation=arguments.notation, digits=arguments.digits, full=arguments.full)
+
+
+def json_line(fields: dict[str, Any]) -> str:
+    return json.dumps(fields)
+
+
+def refuse_overwriting(output: str | None, *inputs: str | None) -> None:
+    for path in inputs:
+        if output and path and os.path.exists(output) and os.path.exists(path) and os.path.samefile(output, path):
+            raise SymbnError(f"writing {output} would replace the input", hint="Choose another name for the output.")
+
+
+def deliver(report: Report, arguments: argparse.Namespace, output: str | None) -> None:
+    """Print a report, or write it to a file, in the format that the arguments choose."""
+    format, printed = chosen_format(arguments, output), output in (None, "-")
+    if format not in get_args(Format):
+        raise SymbnError(f"this cannot be written as {format}")
+    if format == "text" and printed:
+        terminal.say(report.text(terminal.width(), ascii=arguments.ascii or terminal.lacks_unicode()))
+    elif format == "pdf" and printed and sys.stdout.isatty():
+        raise SymbnError("a PDF cannot be shown on the terminal", hint="Name a file, as in -o answer.pdf.")
+    else:
+        standalone = not (format == "latex" and printed) if arguments.standalone is None else arguments.standalone
+        write_bytes(output or "-", report.file(format, ascii=arguments.ascii, standalone=standalone))
+
+
+def deliver_answer(answer: Answer, arguments: argparse.Namespace, output: str | None) -> None:
+    if chosen_format(arguments, output) == "json":
+        write_bytes(output or "-", f"{json_line(answer.json(arguments.digits))}\n".encode())
+    else:
+        deliver(report_of(answer, arguments), arguments, output)

@@ -1,0 +1,61 @@
+"""Writing to a terminal or a pipe."""
+
+import re
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, TextIO
+
+_SECONDS_WORTH_A_BAR = 1.0
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def width() -> int:
+    """The terminal's width, or COLUMNS; 100 in a pipe."""
+    return max(40, shutil.get_terminal_size((100, 24)).columns)
+
+
+def lacks_unicode() -> bool:
+    """Whether standard output cannot encode mathematics, as in a pipe on Windows."""
+    try:
+        "Σ₁≈⟨".encode(sys.stdout.encoding or "ascii")
+    except UnicodeEncodeError:
+        return True
+    return False
+
+
+def say(text: str, stream: TextIO | None = None) -> None:
+    """Print, escaping what the stream cannot encode, and any control character that a file put in a name."""
+    stream = stream or sys.stdout
+    encoding = stream.encoding or "utf-8"
+    text = _CONTROLS.sub(lambda found: repr(found[0])[1:-1], text)
+    print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+
+
+def complain(text: str) -> None:
+    say(text, sys.stderr)
+
+
+@contextmanager
+def progress_bar(label: str = "working") -> Iterator[Callable[[float, float], None] | None]:
+    """A callback for the work done and the total. It shows a bar once a second has passed, and only on a terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    start = time.monotonic()
+    bars: list[Any] = []
+    with ExitStack() as stack:
+
+        def advance(done: float, total: float) -> None:
+            if not bars and time.monotonic() - start > _SECONDS_WORTH_A_BAR:
+                from rich.console import Console
+                from rich.progress import Progress
+
+                bars.append(stack.enter_context(Progress(console=Console(stderr=True), transient=True)))
+                bars[0].add_task(label)
+            if bars:
+                bars[0].update(0, completed=done, total=total)
+
+        yield advance

@@ -1,0 +1,63 @@
+"""P(* | evidence): every variable's posterior from one plan and its reverse pass."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from symbn.algebra.scalar import Scalar
+from symbn.errors import SymbnError, listing
+from symbn.model.gates import own_variables
+from symbn.model.model import Model
+from symbn.model.questions import Marginals
+from symbn.numeric.arithmetic import expand
+from symbn.numeric.evaluate import evaluate, load
+from symbn.plan import reverse
+from symbn.plan.relevance import select
+from symbn.plan.rewrite import SumProduct
+from symbn.tasks.evidence import act, condition, impossible
+from symbn.tasks.inference import plan_for
+from symbn.tasks.problem import Problem
+
+
+class AllMarginals(NamedTuple):
+    question: Marginals
+    model: Model
+    sum_product: SumProduct
+    """The forward plan, which computes P(evidence)."""
+    values: Mapping[int, Sequence[Scalar]]
+    """Each variable's distribution, the observed ones included."""
+
+    def fields(self) -> dict[str, Any]:
+        rows = [
+            {"event": self.model.labels([(variable, state)]), "value": value}
+            for variable, values in self.values.items()
+            for state, value in enumerate(values)
+        ]
+        return {"value": None, "rows": rows}
+
+
+def marginals(problem: Problem, question: Marginals) -> AllMarginals:
+    model, observed = condition(problem.model, question.given, question.actions)
+    sum_product, arithmetic = plan_for(problem, select(model, (), observed, "nothing"), "nothing")
+    selection, plan, _ = sum_product
+    if arithmetic is None:
+        raise missing_tables(model, selection.tables, "P(*)")
+    free = [variable for variable in own_variables(model) if variable in plan.sizes]
+    resources = problem.settings.resources
+    total, *beliefs = evaluate(reverse.marginals(plan, free), load(selection, arithmetic), arithmetic, resources)
+    if not total.array.item():
+        raise impossible(act(problem.model, question.given, question.actions), question.given, resources)
+    found = dict(zip(free, beliefs, strict=True))
+    values = {
+        v: arithmetic.quotients(expand(found.get(v, total), (v,), model.sizes, selection.states), total)
+        for v in own_variables(model)
+    }
+    return AllMarginals(question, model, sum_product, values)
+
+
+def missing_tables(model: Model, needed: Sequence[int], what: str) -> SymbnError:
+    """The error for a question that, unlike a probability, has no answer without numbers."""
+    names = [model.names[variable] for variable in needed if model.tables[variable] is None]
+    return SymbnError(
+        f"{what} needs numbers, but {listing(names)} {'has' if len(names) == 1 else 'have'} no table",
+        hint="Add the tables, or learn them from data with `symbn learn`.",
+    )
