@@ -1,0 +1,45 @@
+"""d-separation: the independences that a graph guarantees, whatever its tables hold."""
+
+from collections.abc import Collection, Iterable
+from typing import TypeAlias
+
+from symbn.graph.dag import Dag
+
+Visit: TypeAlias = tuple[int, bool]
+"""A node, and whether it was entered from a parent."""
+
+
+def open_walks(dag: Dag, sources: Iterable[int], given: Collection[int]) -> dict[Visit, Visit | None]:
+    """Bayes ball (Shachter, 1998): every visit that an open walk can make, nearest first, with the visit before it.
+
+    A walk passes through a node that is not given unless both arcs point at it, and turns back at a given node that it
+    entered from a parent. Each arc is followed at most once each way.
+    """
+    given = set(given)
+    before: dict[Visit, Visit | None] = {(source, False): None for source in sources if source not in given}
+    frontier = list(before)
+    for visit in frontier:
+        node, from_parent = visit
+        observed = node in given
+        following = [] if observed else [(child, True) for child in dag.children[node]]
+        if from_parent == observed:
+            following += [(parent, False) for parent in dag.parents[node]]
+        for other in following:
+            if other not in before:
+                before[other] = visit
+                frontier.append(other)
+    return before
+
+
+def d_connected(dag: Dag, sources: Iterable[int], given: Collection[int]) -> set[int]:
+    """The nodes that an open path joins to a source, the sources included. A given node is connected to nothing.
+
+    >>> sorted(d_connected(Dag(((), (), (0, 1))), [0], [2]))
+    [0, 1]
+    """
+    return {node for node, _ in open_walks(dag, sources, given)}.difference(given)
+
+
+def d_separated(dag: Dag, left: Iterable[int], right: Iterable[int], given: Collection[int]) -> bool:
+    """Whether every path between the sets is blocked. A node on both sides is separated only if it is given."""
+    return d_connected(dag, left, given).isdisjoint(right)
