@@ -6,12 +6,12 @@ from fractions import Fraction
 from symbn.algebra.digits import terminating_text
 from symbn.errors import LimitError, Place, SymbnError
 from symbn.language.formulas import number_text, read_formula
-from symbn.language.tokens import NUMBER
+from symbn.language.tokens import NUMBER, within
 from symbn.model.draft import Cell
 from symbn.model.variable import Variable
 
-_PLAIN = r"[0-9]+(?:[./][0-9]+)?"
-_PLAIN_ROW = re.compile(rf"{_PLAIN}(?:, {_PLAIN})*")
+_PLAIN = r"(?:[0-9]+(?:[./][0-9]+)?|\.[0-9]+)"
+_PLAIN_ROW = re.compile(rf"{_PLAIN}(?:,? +{_PLAIN})*")
 _NUMBER = re.compile(rf"[-+−]?{NUMBER}")
 _COMMA_NUMBER = re.compile(r"[-+−]?[0-9]+,[0-9]+(?:[eE][-+−]?[0-9]+)?%?")
 _ENCLOSED = re.compile(r"[<⟨]([^<>]*)[>⟩]|\[([^][,]*,[^][]*)\]|\(([^(),]*,[^()]*)\)")
@@ -19,13 +19,18 @@ _ENCLOSED = re.compile(r"[<⟨]([^<>]*)[>⟩]|\[([^][,]*,[^][]*)\]|\(([^(),]*,[^
 
 def is_number(text: str) -> bool:
     """Whether the text is a number in any spelling, a fraction or a decimal comma included."""
-    return all(_NUMBER.fullmatch(part) or _COMMA_NUMBER.fullmatch(part) for part in text.split("/", 1))
+    return bool(_NUMBER.fullmatch(text)) or all(
+        _NUMBER.fullmatch(part) or _COMMA_NUMBER.fullmatch(part) for part in text.split("/", 1)
+    )
 
 
 def read_cells(text: str, child: Variable | None, place: Place) -> list[Cell]:
     """The entries as they are written. `child` is the variable whose row it is, and None where one number is due."""
     if _PLAIN_ROW.fullmatch(text):
-        return list(text.split(", "))
+        return list(text.replace(",", "").split())
+    if "=" in text:
+        hint = "Put each statement on its own line, or a semicolon between them."
+        raise SymbnError("a row cannot have an '=' among its entries", within(place, text), hint)
     return [read_cell(piece, place) for piece in split_cells(text, child, place)]
 
 

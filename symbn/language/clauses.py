@@ -22,7 +22,8 @@ def introduced_letters(nodes: Sequence[Node]) -> Iterator[str]:
     """The letters on the right of the changes in `with` clauses."""
     for change in _parts(nodes, "changes"):
         if kind(change) == "change":
-            yield from map(str, Tree("", change.children[2:]).scan_values(lambda v: v and kind(v) == "LETTER"))
+            tokens = Tree("", change.children[2:]).scan_values(lambda token: token is not None)
+            yield from (str(token) for token in tokens if kind(token) == "LETTER")
 
 
 def read_clauses(reader: Expressions, nodes: Sequence[Node]) -> Clauses:
@@ -79,7 +80,7 @@ def _interval(reader: Expressions, node: Node, unknown: Unknown) -> tuple[Fracti
 
 def _order(reader: Expressions, terms: Node) -> Order:
     first, *others = terms.children
-    if not others and kind(first) == "WORD" and reader.words.variable(first) is None:
+    if not others and kind(first) == "WORD" and (first in HEURISTICS or reader.named(first) is None):
         if first.casefold() in _HEURISTICS:
             heuristic: Order = _HEURISTICS[first.casefold()]
             return heuristic

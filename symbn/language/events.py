@@ -62,7 +62,8 @@ class Terms:
 
     def side(self, node: Node, *, free_booleans: bool, free_others: bool, acting: bool = False) -> Side:
         """A list of terms. The two flags say which bare names range over their states; the rest must mean true."""
-        events, free, actions = [], {}, []
+        events, free = [], {}
+        actions: list[tuple[int, int]] = []
         for term in flattened(node, sets=free_booleans):
             if kind(term) == "action" and acting:
                 actions += self.settings(term.children[0], "do(...)")

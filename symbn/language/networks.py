@@ -89,6 +89,14 @@ def read_network(source: Source) -> Draft:
             _fill(utilities[name], words, block, None, head)
             continue
         (child, state), *given = head
+        if child in (variable for variable, _ in given):
+            is_primed = any(mention.name.endswith("'") for mention in statement.mentions)
+            hint = (
+                "A prime negates, unless that name is declared or in an arc."
+                if is_primed
+                else "Remove it after the bar."
+            )
+            raise SymbnError(f"{words.variables[child].name} depends on itself, which is a cycle", place, hint)
         if child not in tables:
             named = {variable for variable, _ in given}
             variable, family = words.variables[child], [words.variables[v] for v in parents[child] if v in named]

@@ -12,7 +12,7 @@ from symbn.language.vocabulary import fold, signed_state
 from symbn.model.variable import Variable
 
 _LABELLED = re.compile(rf"({QUOTED}|{WORD})\s*:")
-_FIRST_CELL = re.compile(rf"{QUOTED}|[^\s,:|]+")
+_CELL = re.compile(rf"{QUOTED}|[^\s,:|]+")
 # A table's length depends on states that may be declared straight after another table, so it takes a second look.
 _ROUNDS = 4
 
@@ -32,7 +32,9 @@ def blocks(statements: Iterable[Statement]) -> list[Block]:
     """Give each table the lines that follow it until it is complete. Every other loose line is a declaration."""
     runs: list[tuple[Statement, list[Line]]] = []
     for statement in statements:
-        if statement.kind == "loose" and runs and opens_table(runs[-1][0]):
+        # `P(J)` straight under `P(J | A):` is the title of a column.
+        is_title = statement.kind == "probability" and statement.ending in ")]" and bool(runs) and not runs[-1][1]
+        if (statement.kind == "loose" or is_title) and runs and opens_table(runs[-1][0]):
             runs[-1][1].append(statement.line)
             continue
         statement = parsed(statement.line) if statement.kind == "loose" else statement
@@ -79,24 +81,25 @@ def _length(table: Statement, lines: Sequence[Line], known: Mapping[str, Variabl
     columns = [mention for mention in table.mentions[1:] if mention.state is None and not mention.sign]
     name = (columns or table.mentions)[0].name
     key = known.get(name) or known.get(fold(name)) or Variable(name)
-    seen = set()
+    if len(columns) > 1:
+        return next((at for at, line in enumerate(lines) if at and _LABELLED.match(line.text)), len(lines))
+    seen: set[int] = set()
+    is_complete = is_foreign = False
     for at, line in enumerate(lines):
         labelled = _LABELLED.match(line.text)
-        if len(columns) > 1:
-            if labelled and at:
-                return at
-            continue
-        first = _FIRST_CELL.search(line.text)
-        word = meaning(labelled[1] if labelled else first[0] if first else "")
+        cells = [labelled[1]] if labelled else _CELL.findall(line.text) or [""]
+        word = meaning(cells[0])
         state = signed_state(key, word)
-        if labelled and at:
-            is_complete = len(seen) == len(key.states) or (
-                not columns and is_number(lines[at - 1].text.split()[-1]) and not seen
-            )
-            if is_complete or (fold(word) in mentioned and (state is None or state in seen)):
-                return at
-        if state is not None and not (at == 0 and re.search(PROBABILITY, line.text)):
+        is_due = state is not None and state not in seen and not is_foreign
+        if labelled and at and (is_complete or (not is_due and fold(word) in mentioned)):
+            return at
+        if not at and (re.search(PROBABILITY, line.text) or not (labelled or is_number(cells[-1]))):
+            continue  # Column titles, perhaps.
+        if state is not None:
             seen.add(state)
+        # A row that fits none of the states shows that their declaration is still to come.
+        is_foreign |= state is None
+        is_complete |= len(seen) == len(key.states) or (not columns and state is None and is_number(word))
     return len(lines)
 
 

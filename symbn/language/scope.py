@@ -40,10 +40,12 @@ def scope(statements: Sequence[Statement]) -> tuple[Vocabulary, list[Place]]:
             name = name[:-1] if len(name) - len(name.rstrip("'")) < 10 else name.rstrip("'")
         return name
 
-    def is_state(mention: Mention, name: str) -> bool:
-        owners = words.rivals(mention.sign + name) or words.rivals(name)
-        is_open = any(fold(words.variables[owner].name) not in whole_rows for owner, _ in owners)
-        return is_open and mention.state is None and fold(name) not in in_arcs
+    def is_state(statement: Statement, name: str) -> bool:
+        """Whether `P(rain)` is an entry of a declared variable that gets no whole rows, and so no new variable."""
+        mention, parents = statement.mentions[0], {fold(parent.name) for parent in statement.mentions[1:]}
+        states = words.rivals(mention.sign + name) or words.rivals(name)
+        owners = {fold(words.variables[owner].name) for owner, _ in states}
+        return bool(owners - whole_rows - parents) and mention.state is None and fold(name) not in in_arcs
 
     spellings: dict[str, str] = {}
     variables: dict[str, tuple[Variable, Place]] = {}
@@ -58,7 +60,7 @@ def scope(statements: Sequence[Statement]) -> tuple[Vocabulary, list[Place]]:
                 variables.setdefault(variable.name, (variable, mention.place))
             elif words.is_ambiguous(name):
                 raise _unknown(words, mention)
-            elif not (fold(name) in utilities if statement.kind == "arcs" else is_state(mention, name)):
+            elif not (fold(name) in utilities if statement.kind == "arcs" else is_state(statement, name)):
                 variables.setdefault(spelling, (Variable(spelling), mention.place))
     return Vocabulary([variable for variable, _ in variables.values()]), [place for _, place in variables.values()]
 

@@ -20,6 +20,8 @@ _BREAKS = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
 _INVISIBLE = re.compile("[\u200b\ufeff]")
 _HEAD = re.compile(rf"(?:[^:=\"'“„‘(\[]+|{ANY_QUOTED}|[(\[](?:[^])\"'“„‘]+|{ANY_QUOTED}|['“„‘])*|['“„‘])*[:=]?")
 _OPENING = re.compile(rf"{PROBABILITY}|(?:decision|utility|let)\s+[\w\"“„'‘]")
+# As in `P(B = T)  P(B = F)`, above the columns of a table.
+_TITLES = re.compile(rf"{PROBABILITY}[^])\"]*[])][\s,|]*{PROBABILITY}")
 _ARROW = re.compile("->|<-|[→←⟶⟵]")
 _WORDS = re.compile(f"({ANY_QUOTED}|{WORD})")
 _KEYWORDS = frozenset(["P", "Pr", "p", "ℙ", "decision", "utility", "let", "not", "given", "and"])
@@ -64,11 +66,20 @@ class Statement(NamedTuple):
     rest: str = ""
 
 
+class _Word(NamedTuple):
+    """A mention in a shape: its word's position, and for a state the sign and the position of the word after it."""
+
+    at: int
+    sign: str = ""
+    state: tuple[str, int | None] | None = None
+    unequal: bool = False
+
+
 class _Form(NamedTuple):
-    """A parsed shape. Each mention is its word's position, its sign, its state's span and whether it has `!=`."""
+    """A parsed shape."""
 
     kind: str
-    mentions: tuple[tuple[int, str, tuple[str, int | None] | None, bool], ...]
+    mentions: tuple[_Word, ...]
     arcs: tuple[tuple[int, int], ...]
 
 
@@ -81,29 +92,31 @@ def statements(source: Source) -> Iterator[Statement]:
         text = found[1].rstrip()
         line = Line(text, Place(source, found.start(), len(text)))
         if _OPENING.match(text):
-            head = split_head(text)[0]
-            # `P(B = T)  P(B = F)` is a line of column titles.
-            is_titles = len(re.findall(PROBABILITY, head)) > 1 and head.endswith(")") and '"' not in head
-            yield Statement("loose", line) if is_titles else parsed(line)
+            yield Statement("loose", line) if _TITLES.match(text) else parsed(line)
         elif _ARROW.search(text) and _ARROW.search(re.sub(ANY_QUOTED, "", text)):
             yield parsed(line)
         else:
             yield Statement("loose", line)
 
 
-def split_head(text: str) -> tuple[str, str]:
+def _split_head(text: str) -> tuple[str, str]:
     """The text up to and with its first `:` or `=` outside brackets and quotes, and the rest."""
-    found = _HEAD.match(text)
-    assert found is not None
-    return found[0], text[found.end() :].strip()
+    pieces = _HEAD.finditer(text)
+    end = next(pieces).end()
+    # A utility has no brackets to hold the states of its parents, as in `utility U | Act = take: 20`.
+    while text.startswith("utility") and text[end - 1] == "=" and (piece := next(pieces))[0].endswith((":", "=")):
+        end = piece.end()
+    return text[:end], text[end:].strip()
 
 
 def parsed(line: Line) -> Statement:
     """A line that is known not to be a row."""
-    head, rest = split_head(line.text)
+    head, rest = _split_head(line.text)
     if not _OPENING.match(head) and not head.endswith(":") and not _ARROW.search(head):
         raise _not_a_statement(line, head)
-    form, words = _form_and_words("head", head, line.place)
+    # The grammar could not tell a utility's last `=` from one before a state.
+    shown = head.removesuffix("=") if head.startswith("utility") else head
+    form, words = _form_and_words("head", shown, line.place)
     mentions = [
         Mention(meaning(words[at]), is_quoted(words[at]), line.place, sign, state and _state(words, *state), unequal)
         for at, sign, state, unequal in form.mentions
@@ -131,8 +144,9 @@ def _states(statement: Statement) -> tuple[str, ...]:
 def _not_a_statement(line: Line, head: str) -> SymbnError:
     hint = _FORMS
     if re.fullmatch(rf"{WORD}\s*=", head):
-        hint = f"Write let {head} ... for a letter's value, P({head[:-1].strip()}) = ... for a probability, or a colon before states."
-    elif re.match(r"[-+.\d]", head):
+        name = head[:-1].strip()
+        hint = f"Write let {name} = ... for a letter, P({name}) = ... for a probability, or {name}: ... for states."
+    elif re.search(r"(?<!\w)\d", head):
         hint = "If it is a row, put it straight under the first line of its table, which ends in a colon."
     return SymbnError("this line is neither a statement nor a row of a table", line.place, hint)
 
@@ -171,22 +185,19 @@ def _form(start: str, shape: str) -> _Form:
         sign = _WORDS.split(token)[0]
         return sign, None if sign == token else position(token)
 
-    def mention(node: Node) -> tuple[int, str, tuple[str, int | None] | None, bool]:
+    def mention(node: Node) -> _Word:
         if kind(node) != "mention":
-            return position(node), "", None, False
+            return _Word(position(node))
         sign, name, relation, value = node.children
-        return (
-            position(name),
-            meaning(sign or ""),
-            value and state(value),
-            bool(relation and relation.type == "UNEQUAL"),
-        )
+        is_unequal = relation is not None and relation.type == "UNEQUAL"
+        return _Word(position(name), meaning(sign or ""), value and state(value), is_unequal)
 
     if start == "states":
-        return _Form(start, tuple((0, "", state(token), False) for token in tree.children), ())
+        return _Form(start, tuple(_Word(0, state=state(token)) for token in tree.children), ())
     if kind(tree) != "arcs":
         return _Form(kind(tree), tuple(mention(node) for node in tree.children if kind(node) != "EQUALS"), ())
-    groups, names = [], []
+    groups = []
+    names: list[_Word] = []
     for group in tree.children[::2]:
         groups.append(range(len(names), len(names) + len(group.children)))
         names += map(mention, group.children)

@@ -44,7 +44,7 @@ _EXPECTED = {
 
 def parse(parser: Lark, start: str, text: str, place: Place | None = None) -> Node:
     """The tree of a text, which `place` locates if it is part of a file."""
-    reading = parser.parse_interactive(text, start)
+    reading: Any = parser.parse_interactive(text, start)
     stack = reading.parser_state.state_stack
     try:
         for token in reading.iter_parse():
@@ -148,12 +148,10 @@ def _hint(before: str, after: str, found: str, accepted: set[str]) -> str:
         clauses = {clause.split()[0]: clause for clause in CLAUSES}
         if nearest := suggestion(found, [*clauses, "before"]):
             return re.sub(r"\w+(?=\?)", lambda word: clauses.get(word[0], word[0]), nearest)
+    if found in ("|", "∣", "given") and "_BAR" not in accepted and accepted & {"RPAR", "_WITH"}:
+        return "P(...) has one bar, inside it. Join observations with commas, and alternatives with 'or'."
     if "TIMES" in accepted and (is_word or found in ("(", "[")):
         return "Multiplication needs its *, as in 2*p or P(a)*P(b)."
-    if found in ("|", "∣") and "_OR" in accepted:
-        return (
-            "There is one bar, outside any inner brackets. Join observations with commas, and alternatives with 'or'."
-        )
     if found and accepted & {"STATE", "COMMA"} and found not in ",)]}":
         return 'Put commas between names, and quotes round a name or state with spaces or signs, as in "<5".'
     return ""

@@ -13,10 +13,13 @@ from symbn.language.vocabulary import fold, signed_state
 from symbn.model.draft import Cell
 from symbn.model.variable import Variable
 
-_CELL = re.compile(rf"[\s,|]*({QUOTED}|[^\s,|]+)")
+_WORD = re.compile(rf"{QUOTED}|[^\s,|]+")
+_CELL = re.compile(rf"[\s,|]*({_WORD.pattern})")
 _TITLE = re.compile(rf"{PROBABILITY}[^])]*[])]?|{QUOTED}|[^\s,|:]+")
+_CALL = re.compile(PROBABILITY)
 _LABELS = re.compile(rf"(?:[^:\"'“„‘]+|{ANY_QUOTED}|['“„‘])*")
 _QUOTES = re.compile("[\"'“„‘]")
+_TITLE_LINES = 2
 
 
 class Row(NamedTuple):
@@ -38,7 +41,7 @@ class _Cut(NamedTuple):
 
 
 class _Layout(NamedTuple):
-    """For each leading cell its column, where one past the last is the child; and the states that the entries are of."""
+    """The column of each leading cell, one past the last being the child's; and the states of the entries."""
 
     order: Sequence[int]
     states: Sequence[int] | None = None
@@ -48,7 +51,9 @@ def read_rows(name: str, columns: Sequence[Variable], child: Variable | None, li
     """The rows of a table with these columns of states. A utility has no `child`."""
     lines = [line for line in lines if line.text[0].isalnum() or not _is_rule(line.text)]
     layout = _Layout(range(len(columns)))
-    while len(lines) > 1 and _is_titles(columns, child, lines):
+    for _ in range(_TITLE_LINES):
+        if len(lines) < 2 or not _is_titles(columns, child, lines):
+            break
         layout = _layout(columns, child, lines.pop(0), layout)
     cuts = [_cut(line, len(layout.order)) for line in lines]
     if child is not None and len(layout.order) == len(columns) and layout.states is None:
@@ -64,10 +69,12 @@ def read_rows(name: str, columns: Sequence[Variable], child: Variable | None, li
             assert variable is not None
             known = variable.positions.get(word) if not is_quoted(word) else None
             states[column] = state_of(variable, meaning(word), place) if known is None else known
+        cells = read_cells(rest, child, place)
         if len(words) > len(columns):
-            yield Row(tuple(states[:-1]), states[-1:], read_cells(rest, child, place), place)
+            yield Row(tuple(states[:-1]), states[-1:], cells, place)
         else:
-            yield Row(tuple(states), layout.states, read_cells(rest, child, place), place)
+            is_titled = layout.states is not None and len(cells) <= len(layout.states)
+            yield Row(tuple(states), layout.states if is_titled else None, cells, place)
 
 
 def _is_rule(text: str) -> bool:
@@ -89,8 +96,9 @@ def _cut(line: Line, count: int) -> _Cut:
         end = len(next(_LABELS.finditer(text))[0])
         labels, colon, rest = text[:end], text[end : end + 1], text[end + 1 :]
     if colon:
-        return _Cut(_CELL.findall(labels.rstrip(" \t,|")), rest.strip(), True, line)
-    words, at = [], 0
+        return _Cut(_WORD.findall(labels), rest.strip(), True, line)
+    words: list[str] = []
+    at = 0
     while len(words) < count and (cell := _CELL.match(text, at)):
         words.append(cell[1])
         at = cell.end()
@@ -99,26 +107,25 @@ def _cut(line: Line, count: int) -> _Cut:
 
 def _is_titles(columns: Sequence[Variable], child: Variable | None, lines: Sequence[Line]) -> bool:
     """Whether the first line holds column titles. A mistyped row that passes for them is then reported as missing."""
-    if _has_title_call(lines[0].text):
+    titles = _TITLE.findall(lines[0].text)
+    # In `p(1 - q)` a * is missing instead.
+    if any(_CALL.match(title) and not re.match(r"p\s*[(\[]\s*[\d.]", title) for title in titles):
         return True
-    words = [meaning(word) for word in _TITLE.findall(lines[0].text)]
+    words = list(map(meaning, titles))
     numbers = [word for word in words[len(columns) :] if is_number(word)]
     if numbers and not (child is not None and sorted(numbers) == sorted(child.states)):
         return False
+    has_colon = _cut(lines[0], 0).has_colon
     if not columns:
-        return not any(map(is_number, words)) and _has_number(lines[1]) and not _cut(lines[0], 0).has_colon
+        return not numbers and _has_number(lines[1]) and not has_colon
+    is_named = sorted(map(fold, words[: len(columns)])) == sorted(fold(column.name) for column in columns)
     label = _label(columns, words)
     if None in label:
-        return True
+        return is_named or not has_colon
+    are_states = child is not None and not any(is_number(word) or child.find(word) is None for word in words)
     # `b e p` is a row where b means B = T and p is a letter, unless a later row is for the same states.
-    is_named = sorted(map(fold, words[: len(columns)])) == sorted(fold(column.name) for column in columns)
     later = (_label(columns, [meaning(word) for word in _cut(line, len(columns)).words]) for line in lines[1:])
-    return is_named and label in later
-
-
-def _has_title_call(text: str) -> bool:
-    """Whether a line has `P(A)` or the like. In `p(1 - q)` a * is missing instead."""
-    return any(not re.match(r"p\s*[(\[]\s*[\d.]", word) for word in _TITLE.findall(text) if re.match(PROBABILITY, word))
+    return (is_named or (are_states and not has_colon)) and label in later
 
 
 def _has_number(line: Line) -> bool:
@@ -132,7 +139,7 @@ def _label(columns: Sequence[Variable], words: Sequence[str]) -> list[int | None
 
 def _layout(columns: Sequence[Variable], child: Variable | None, line: Line, layout: _Layout) -> _Layout:
     """Follow the titles where they give the columns, or the child's states, in an order of their own."""
-    titles = _TITLE.findall(re.sub(r"\s*=\s*", "=", line.text))
+    titles = _TITLE.findall("=".join(map(str.strip, line.text.split("="))))
     names = [column.name for column in columns] + ([] if child is None else [child.name])
     order: list[int] = []
     for word in map(meaning, titles[:-1] if len(titles) > len(columns) else titles):
@@ -159,7 +166,7 @@ def _layout(columns: Sequence[Variable], child: Variable | None, line: Line, lay
 
 def _titled_state(child: Variable, title: str) -> int | None:
     """The state in a title such as `rain`, `A=F` or `P(¬a | B)`. `P(A)` names none."""
-    if call := re.match(PROBABILITY, title):
+    if call := _CALL.match(title):
         title = re.split(r"[|∣)\]]", title[call.end() :])[0].strip()
     name, equals, state = title.rpartition("=")
     if (equals and fold(meaning(name)) != fold(child.name)) or meaning(title) == child.name:
@@ -203,6 +210,5 @@ def _state_and_entry(cut: _Cut, child: Variable) -> tuple[str, str] | None:
 
 def _cannot_be_rows(pairs: Sequence[tuple[str, str]], child: Variable) -> bool:
     """Whether lines such as `1 0.9` must each be a state with its entry."""
-    states = {state for state, _ in pairs}
-    is_named = len(child.states) == 2 and (len(states) == 1 or states <= set(child.states))
-    return is_named and any(entry not in ("0", "1") and not re.fullmatch(r"[01][.,]0*", entry) for _, entry in pairs)
+    is_one_state = len(child.states) == 2 and len({state for state, _ in pairs}) == 1
+    return is_one_state and not all(re.fullmatch(r"[01](?:[.,]0*)?", entry) for _, entry in pairs)

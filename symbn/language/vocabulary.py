@@ -80,7 +80,7 @@ def fold(word: str) -> str:
 
 
 def signed_state(variable: Variable, word: str) -> int | None:
-    """The state that a word names where the variable is known: also `b`, `+b`, `¬b`, `b'`, `+` or `-` for a Boolean B."""
+    """The state of a known variable that a word names; for a Boolean B also `b`, `+b`, `¬b`, `b'`, `+` or `-`."""
     found = variable.find(word)
     if found is not None:
         return found
