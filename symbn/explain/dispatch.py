@@ -1,13 +1,51 @@
 """A result's document. The results of `symbn.tasks.x` are explained by `explain` in `symbn.explain.x`."""
 
+from collections.abc import Iterator
 from importlib import import_module
 
-from symbn.document.blocks import Block
-from symbn.explain.notation import Style
+from symbn.document.blocks import Block, Inline, Paragraph
+from symbn.document.math import Math, fenced, row
+from symbn.explain.notation import Notation, Style
+from symbn.model.questions import NO_CLAUSES
 from symbn.tasks.problem import Problem, Result
 
 
 def explain(problem: Problem, result: Result, style: Style) -> list[Block]:
     """How the question was read (a `Heading`), the working if the style asks for it, and the answer (a `Result`)."""
+    heading, *rest = blocks_of(problem, result, style)
+    clauses = [part for clause in _clauses(problem, Notation(problem.lettered, style)) for part in ("; ", clause)]
+    return [heading, *[Paragraph(tuple(clauses[1:]))] * bool(clauses), *rest]
+
+
+def blocks_of(problem: Problem, result: Result, style: Style) -> list[Block]:
+    """The same without the line of clauses, for a result within another."""
     module = import_module(type(result).__module__.replace(".tasks.", ".explain."))
     return list(module.explain(problem, result, style))
+
+
+def _clauses(problem: Problem, write: Notation) -> Iterator[Inline]:
+    clauses = problem.clauses
+    changed = {unknown for unknown, _ in clauses.changes} | {unknown for unknown, *_ in clauses.box}
+    settings: list[Math] = [row(write.unknown(u), "=", write.expression(value)) for u, value in clauses.changes]
+    settings += [
+        row(write.unknown(unknown), "∈", fenced(write.number(low), write.number(high), brackets="[]"))
+        for unknown, low, high in clauses.box
+    ]
+    settings += [
+        row(write.letter(name), "=", write.number(value))
+        for name, value in problem.values.items()
+        if name not in changed
+    ]
+    if settings:
+        yield "with ", write.listed(settings)
+    if clauses.symbols == "*":
+        yield "in terms of every entry"
+    elif clauses.symbols:
+        yield "in terms of ", write.listed([write.unknown(unknown) for unknown in clauses.symbols])
+    if clauses.equal_shares:
+        yield "the rest of a changed row shared equally"
+    if clauses.order:
+        order = clauses.order
+        yield "order ", order if isinstance(order, str) else write.variables(order)
+    if clauses.method != NO_CLAUSES.method:
+        yield f"using {clauses.method if isinstance(clauses.method, str) else clauses.method.kind}"

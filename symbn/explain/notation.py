@@ -1,6 +1,6 @@
 """How variables, values, events and numbers are written. Every explanation goes through here, so it is decided once."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, NamedTuple, TypeAlias
@@ -9,7 +9,10 @@ from symbn.algebra.digits import fraction_text, integer_text, terminating_text
 from symbn.algebra.formula import Formula
 from symbn.algebra.interval import Interval
 from symbn.algebra.scalar import Scalar, decimal_text
-from symbn.document.math import Math, Name, Number, Word, call, fenced, joined, row, sub, sup
+from symbn.document.blocks import Inline
+from symbn.document.math import Math, Name, Number, Part, Word, big, call, fenced, joined, product, ratio, row, sub, sup
+from symbn.explain.brackets import ATOM, POWER, PRODUCT, bracketed
+from symbn.model import questions as q
 from symbn.model.events import And, Event, Is, Not, Or, conjuncts
 from symbn.model.model import Model
 from symbn.model.questions import Actions, Probability
@@ -99,8 +102,7 @@ class Notation:
 
     def p(self, head: Iterable[Math], given: Iterable[Math] = ()) -> Math:
         """P(head | given)."""
-        before, after = joined(",", head), list(given)
-        return call("P", row(before, "|", joined(",", after)) if after else before)
+        return conditional("P", head, given)
 
     def probability(self, question: Probability, at: Mapping[int, int] = {}) -> Math:
         """A question or, with states for its bare names, one of its entries."""
@@ -125,6 +127,63 @@ class Notation:
             return Name(name)
         *parents, child = self.values(zip(self.model.families[entry.variable], entry.cell, strict=True))
         return sub("θ", row(child, "|", joined(",", parents)) if parents else child)
+
+    def unknown(self, unknown: q.Unknown) -> Math:
+        return self.letter(unknown) if isinstance(unknown, str) else self.entry(unknown)
+
+    def sums(self, variables: Iterable[int]) -> list[Math]:
+        """Σ_e Σ_a, as the first factors of a product."""
+        return [big("Σ", self.index(variable)) for variable in variables]
+
+    def factor_name(self, number: int, *, unsummed: bool = False) -> Math:
+        """f₁, f1 or τ₁. Only `koller` has a name of its own, ψ₁, for the product before its variable is summed out."""
+        if self.style.notation == "koller":
+            return sub("ψ" if unsummed else "τ", number)
+        return Name(f"f{number}") if self.style.notation == "plain" else sub("f", number)
+
+    def factor(self, number: int, arguments: Iterable[Math], given: Iterable[Math] = ()) -> Math:
+        """f₁(B, E), or with `given` f₁(+j, +m | B, E), as `cs188` writes it. A constant is just f₁."""
+        name, before, after = self.factor_name(number), list(arguments), list(given)
+        return conditional(name, before, after) if before or after else name
+
+    def listed(self, items: Sequence[Inline], most: int = 12) -> Inline:
+        """`A, B and C` for a sentence, cut short when there are many."""
+        if len(items) > most + 1 and not self.style.full:
+            items = [*items[:most], f"{len(items) - most:,} more"]
+        gaps = ["", *[", "] * (len(items) - 2), " and "]
+        return tuple(part for gap, item in zip(gaps, items, strict=False) for part in (gap, item))
+
+    def named(self, variables: Iterable[int], most: int = 12) -> Inline:
+        return self.listed([self.variable(variable) for variable in variables], most)
+
+    def expression(self, expression: q.Expression, leaf: Callable[[q.Expression], Math | None] | None = None) -> Math:
+        """A formula of probabilities, numbers, letters, derivatives and utilities.
+
+        `leaf` may give something to write in place of any part, such as its value, and else None.
+        """
+        if leaf is not None and (replaced := leaf(expression)) is not None:
+            return replaced
+        match expression:
+            case q.Probability():
+                return self.probability(expression)
+            case q.Number(_, text):
+                return Number(text)
+            case q.Letter(name):
+                return self.letter(name)
+            case q.Negative(operand):
+                return row("-", bracketed(self.expression(operand, leaf)))
+            case q.Operation(first, rest):
+                return _operation(self.expression(first, leaf), [(sign, self.expression(e, leaf)) for sign, e in rest])
+            case q.Derivative(of, by):
+                top = row("∂" if len(by) == 1 else sup("∂", len(by)), bracketed(self.expression(of), ATOM))
+                return ratio(top, product(*(row("∂", self.unknown(unknown)) for unknown in by)))
+            case q.ExpectedUtility(actions, given):
+                return conditional("EU", self.values(actions), self.events(given))
+            case q.MaximumUtility(given):
+                return call("MEU", *self.events(given))
+            case q.InformationValue(variables, given, before):
+                value = conditional("VPI", map(self.variable, variables), self.events(given))
+                return value if before is None else row(value, Word(" before "), self.variable(before))
 
     def number(self, value: Scalar, fractions: Collection[Fraction] | bool = ()) -> Math:
         """A value inside the working: a decimal where it terminates, unless it is among `fractions` (True: any is).
@@ -164,3 +223,24 @@ class Notation:
             return [row("=", Number(fraction))] + [rounded] * (decimal != fraction)
         above, below = len(integer_text(abs(value.numerator))), len(integer_text(value.denominator))
         return [rounded, Word(f"(exactly, {above:,} digits over {below:,}; --full prints them)")]
+
+
+def conditional(function: Math | str, head: Iterable[Math], given: Iterable[Math] = ()) -> Math:
+    """function(head | given)."""
+    before, after = joined(",", head), list(given)
+    return call(function, row(before, "|", joined(",", after)) if after else before)
+
+
+def _operation(first: Math, rest: Sequence[tuple[str, Math]]) -> Math:
+    *others, (last, operand) = rest
+    if last == "^":
+        return sup(bracketed(first, ATOM), operand)
+    if last == "/" and all(sign == "*" for sign, _ in others):
+        match first, operand:
+            case Number(top), Number(bottom) if not others and (top + bottom).isdigit():
+                return Number(f"{top}/{bottom}")
+        return ratio(_operation(first, others) if others else first, operand)
+    parts: list[Part] = [first if last in "+-" else bracketed(first)]
+    for sign, each in rest:
+        parts += ["×" if sign == "*" else sign, bracketed(each, POWER if sign == "/" else PRODUCT)]
+    return row(*parts)

@@ -1,0 +1,95 @@
+"""A network as a picture."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+
+from symbn.algebra.interval import Interval
+from symbn.algebra.scalar import Scalar, decimal_text
+from symbn.document.blocks import Block, Figure
+from symbn.document.figures import Edge, EdgeRole, Graph, Node, NodeRole, Share
+from symbn.model.events import ALWAYS, Event, variables_of
+from symbn.model.gates import own_variables
+from symbn.model.model import Model
+from symbn.model.questions import Actions
+
+_NODES_ON_A_PAGE = 80
+
+
+def network_picture(
+    model: Model,
+    roles: Mapping[int, NodeRole] = {},
+    edges: Mapping[tuple[int, int], EdgeRole] = {},
+    bars: Mapping[int, Sequence[Scalar]] = {},
+) -> Graph:
+    """Decisions are squares and utilities diamonds; gates are left out. `bars` holds a probability for each state.
+
+    An arc in `edges` is drawn even if the model lacks it, as it does one that `do` has cut.
+    """
+    own, names = own_variables(model), model.names
+    nodes = [
+        Node(
+            names[v],
+            shape="square" if model.variables[v].decision else "ellipse",
+            role=roles.get(v, "plain"),
+            bars=_shares(model.variables[v].states, bars.get(v, ())),
+        )
+        for v in own
+    ]
+    arcs = [
+        Edge(names[parent], names[child], role=edges.get((parent, child), "plain"))
+        for parent, child in dict.fromkeys([*model.graph.arcs, *edges])
+        if child in own
+    ]
+    for utility in model.utilities:
+        nodes.append(Node(utility.name, shape="diamond"))
+        arcs += [Edge(names[parent], utility.name) for parent in utility.parents]
+    return Graph(tuple(nodes), tuple(arcs))
+
+
+def question_picture(
+    model: Model,
+    asked: Sequence[int] = (),
+    given: Event = ALWAYS,
+    actions: Actions = (),
+    bars: Mapping[int, Sequence[Scalar]] = {},
+    roles: Mapping[int, NodeRole] = {},
+) -> Graph:
+    """The network before `do`, with the question and the evidence marked over any other roles."""
+    marks = dict(roles)
+    for variable in variables_of(given):
+        marks[variable] = "evidence"
+    for variable, _ in actions:
+        marks[variable] = "intervened"
+    for variable in asked:
+        marks[variable] = "query"
+    edges: dict[tuple[int, int], EdgeRole] = {
+        (parent, child): "faded" for parent, child in model.graph.arcs if marks.get(child) == "faded"
+    }
+    edges |= {(parent, child): "cut" for child, _ in actions for parent in model.graph.parents[child]}
+    return network_picture(model, marks, edges, bars)
+
+
+def fits_a_page(model: Model) -> bool:
+    """Whether the network's names could still be read in a document's figure."""
+    return len(own_variables(model)) <= _NODES_ON_A_PAGE
+
+
+def captioned(picture: Graph) -> Block:
+    """The picture, with a key to the marks that it uses."""
+    used = {node.role for node in picture.nodes} | {edge.role for edge in picture.edges}
+    meanings = {
+        "query": "Blue: asked about.",
+        "evidence": "Grey: observed.",
+        "intervened": "Amber: set by do.",
+        "cut": "Dotted: cut.",
+        "faded": "Faint: not needed.",
+    }
+    return Figure(picture, " ".join(meaning for role, meaning in meanings.items() if role in used))
+
+
+def _shares(states: Sequence[str], values: Sequence[Scalar]) -> tuple[Share, ...]:
+    """A formula has no length, so a variable with one gets no bars."""
+    if not values or not all(isinstance(value, Fraction | Interval) for value in values):
+        return ()
+    texts = [decimal_text(value, 3) for value in values]
+    return tuple(Share(state, float(text), text) for state, text in zip(states, texts, strict=True))
