@@ -122,7 +122,7 @@ def _option(reader: Expressions, node: Node, *, first: bool) -> tuple[str, Any]:
         hint = "Write samples = 10000, seed = 1, with no commas inside a number."
         raise reader.error(node, "this argument needs its name", hint)
     name = "samples" if key is None else str(key)
-    if name not in SAMPLER_OPTIONS:
+    if name not in ("samples", "seed"):
         hint = f"{suggestion(name, SAMPLER_OPTIONS)} The arguments are {listing(SAMPLER_OPTIONS)}."
         raise reader.error(key, f"a sampler has no argument {name}", hint.strip())
     number, least = reader.number(value), int(name == "samples")

@@ -12,6 +12,7 @@ from symbn.language.vocabulary import fold, signed_state
 from symbn.model.variable import Variable
 
 _LABELLED = re.compile(rf"({QUOTED}|{WORD})\s*:")
+_INDENT = re.compile(r"[^\S\n]+")
 _CELL = re.compile(rf"{QUOTED}|[^\s,:|]+")
 # A table's length depends on states that may be declared straight after another table, so it takes a second look.
 _ROUNDS = 4
@@ -99,24 +100,32 @@ def _length(table: Statement, lines: Sequence[Line], known: Mapping[str, Variabl
             seen.add(state)
         # A row that fits none of the states shows that their declaration is still to come.
         is_foreign |= state is None
-        is_complete |= len(seen) == len(key.states) or (not columns and state is None and is_number(word))
+        is_whole_row = not columns and not labelled and is_number(word) and (state is None or len(cells) == 1)
+        is_complete |= is_whole_row or len(seen) == len(key.states)
     return len(lines)
 
 
 def _after_table(table: Statement, line: Line, mentioned: set[str]) -> Statement:
     """A line after a complete table is a declaration, unless it looks like one row too many."""
-    labelled = _LABELLED.match(line.text)
-    cells = line.text[labelled.end() :].replace(",", " ").split() if labelled else []
-    is_used = labelled is not None and fold(meaning(labelled[1])) in mentioned
-    if cells and (line.place.column > table.line.place.column or not is_used):
-        like_entries = all(map(is_number, cells)) and (is_used or len(cells) == 1 or not all(map(str.isdigit, cells)))
-        if like_entries or (not is_used and line.place.column > table.line.place.column and _starts_line(line)):
+    if labelled := _LABELLED.match(line.text):
+        cells = line.text[labelled.end() :].replace(",", " ").split()
+        is_used, are_numbers = fold(meaning(labelled[1])) in mentioned, all(map(is_number, cells))
+        if _indent(line) > _indent(table.line):
+            is_row = are_numbers or not is_used
+        else:
+            is_row = are_numbers and not is_used and (len(cells) == 1 or not all(map(_is_whole, cells)))
+        if cells and is_row:
             cause = f"the table of {table.mentions[0].name} is already complete, so this row is one too many"
             hint = "Remove it, or declare the parent's states. If it declares a variable, move it above the table."
             raise SymbnError(cause, line.place, hint)
     return parsed(line)
 
 
-def _starts_line(line: Line) -> bool:
-    place = line.place
-    return not place.source.text[place.offset - place.column + 1 : place.offset].strip()
+def _is_whole(number: str) -> bool:
+    return number.lstrip("-+−").isdigit()
+
+
+def _indent(line: Line) -> int:
+    """The indentation of the line of the file that a statement is in."""
+    found = _INDENT.match(line.place.source.text, line.place.offset - line.place.column + 1)
+    return len(found[0]) if found else 0

@@ -143,7 +143,9 @@ def _states(statement: Statement) -> tuple[str, ...]:
 
 def _not_a_statement(line: Line, head: str) -> SymbnError:
     hint = _FORMS
-    if re.fullmatch(rf"{WORD}\s*=", head):
+    if hidden := [each for each in line.text if not each.isprintable() and not each.isspace()]:
+        hint = f"It has the invisible character U+{ord(hidden[0]):04X}. Remove that, or type the line again."
+    elif re.fullmatch(rf"{WORD}\s*=", head):
         name = head[:-1].strip()
         hint = f"Write let {name} = ... for a letter, P({name}) = ... for a probability, or {name}: ... for states."
     elif re.search(r"(?<!\w)\d", head):
@@ -177,7 +179,8 @@ def _form(start: str, shape: str) -> _Form:
     ends = {found.end(): at for at, found in enumerate(_WORDS.finditer(shape))}
 
     def position(token: Node) -> int:
-        if token.end_pos not in ends:
+        # Only `_|_` leaves an underscore in a shape, and it is no word.
+        if token.end_pos not in ends or "_" in token:
             raise SymbnError("a word was cut in two")
         return ends[token.end_pos]
 

@@ -98,6 +98,7 @@ def test_every_layout_gives_the_same_prior(prior):
         ("X: a, b\nP(X) = 0.2", numbers(".2 .8")),
         ("P(X) = 0,25", numbers(".25 .75")),
         ("P(X) = 12,5%", numbers(".125 .875")),
+        ("P(X): 1; Y: a, b", numbers("1 0")),
         ("P(X) = 1,0", numbers("1 0")),
         ("X: a, b, c\nP(X) = 0,1,0", numbers("0 1 0")),
         ("X: a, b, c\nP(X) = 0.333, 0.333, 1 - 0.667", numbers("1/3 1/3 1/3")),
@@ -120,8 +121,9 @@ def test_rows_that_could_be_misread(text, expected):
     assert entries(read(text), "X") == expected
 
 
-def test_a_line_is_a_row_until_its_table_is_complete():
-    model = read(COIN + "P(J | A):\n  T: 1, 0\n  F: 0.1\nT: 1, 0\nP(T) = 0.3")
+@pytest.mark.parametrize("between", ["\n", "; "])
+def test_a_line_is_a_row_until_its_table_is_complete(between):
+    model = read(COIN + between.join(["P(J | A):", "  T: 1, 0", "  F: 0.1", "T: 1, 0", "P(T) = 0.3"]))
     assert entries(model, "J") == numbers("1 0 .1 .9")
     assert model.variables[model.positions["T"]].states == ("1", "0")
 
@@ -223,6 +225,8 @@ def test_decisions_and_utilities():
         ("P(X) = ½", 1, ["1/2"]),
         ("P(X) = .1, P(Y) = .2", 1, ["own line"]),
         ("P(X | Y = .1", 1, ["never closed"]),
+        ("\x1b[32mP(A) = .1", 1, ["U+001B"]),
+        ("P(_|_) = .1", 1, ["expected a name"]),
         ('X: "a, b', 1, ["quote"]),
         ("X: <5, >5", 1, ["quotes"]),
         ("P(X) = p\np = .3", 2, ["let p"]),
