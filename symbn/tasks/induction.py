@@ -23,7 +23,7 @@ from symbn.model.gates import States
 from symbn.model.model import Model
 from symbn.model.table import Array, Table, from_entries
 from symbn.numeric.arithmetic import Arithmetic, Factor, expand
-from symbn.numeric.evaluate import add, evaluate
+from symbn.numeric.evaluate import add, evaluate, sum_to
 from symbn.numeric.floats import FLOATS
 from symbn.plan.orders import heuristic_order, search
 from symbn.plan.relevance import restrict
@@ -72,15 +72,17 @@ class Term(NamedTuple):
 
 
 class Share(NamedTuple):
-    """For the working, one term's part in a stage: Σ_over P(over | situation, decision) × term."""
+    """For the working, one term's part in a stage: Σ_over P(over | situation, decision) × term.
 
-    term: Term
-    values: list[Scalar]
+    The lists run over the situation, the decision and, but for `mass`, the states of `over`.
+    """
+
     over: Scope
     tables: tuple[int, ...]
     joint: list[Scalar]
-    """Σ Π tables, for each situation, action and state of `over`."""
+    mass: list[Scalar]
     posterior: list[Scalar]
+    values: list[Scalar]
 
 
 class Stage(NamedTuple):
@@ -92,6 +94,8 @@ class Stage(NamedTuple):
     known: int
     """How many variables are known by now, requisite or not."""
     terms: tuple[Term, ...]
+    bearing: tuple[Scope, ...]
+    """For each term, what bears on the probabilities of its unobserved variables, of the situation and the decision."""
     options: Term
     """The sum of the terms' expectations, over the situation and then the decision."""
     best: Array
@@ -166,18 +170,30 @@ def _expect(diagram: Diagram, decision: int | None, history: Sequence[int], term
     mass = _sum_product(diagram, linked, [], situation)
     offset = sum((term.offset for term in terms), Fraction(0))
     options = Term("" if decision is None else decision, total, offset, mass, frozenset(linked))
-    stage = Stage(decision, situation, len(diagram.free(history)), tuple(terms), options, np.ones((), bool))
     overs = [tuple(v for v in term.factor.scope if v not in known) for term in terms]
-    products = total.array.size * sum(prod(map(diagram.size, over)) for over in overs)
-    if not diagram.settings.working or products > _PRODUCTS_SHOWN:
+    needs = [_tables_behind(diagram, over, known, past) for over in overs] if diagram.settings.working else []
+    bearing = tuple(tuple(v for v in axes if any(v in model.families[table] for table in need)) for need in needs)
+    stage = Stage(decision, situation, len(diagram.free(history)), tuple(terms), bearing, options, np.ones((), bool))
+    if not needs or total.array.size * sum(prod(map(diagram.size, over)) for over in overs) > _PRODUCTS_SHOWN:
         return stage
-    shares = []
-    for term, future, over in zip(terms, futures, overs, strict=True):
-        joint = _sum_product(diagram, linked | future, [], axes + over)
-        tables = tuple(v for v in model.graph.order if (v in linked or v in future) and v not in model.actions)
-        posterior = arithmetic.quotients(joint, mass)
-        shares.append(Share(term, term.values(arithmetic), over, tables, arithmetic.quotients(joint), posterior))
-    return stage._replace(shares=tuple(shares))
+    return stage._replace(shares=tuple(_share(diagram, axes, *each) for each in zip(terms, overs, needs, strict=True)))
+
+
+def _tables_behind(diagram: Diagram, over: Scope, known: Collection[int], past: set[int]) -> tuple[int, ...]:
+    """The tables that P(over | known) needs, parents first."""
+    model = diagram.model
+    tables = _linked(diagram, over, known, past | model.graph.ancestors(over))
+    return tuple(table for table in model.graph.order if table in tables)
+
+
+def _share(diagram: Diagram, axes: Scope, term: Term, over: Scope, tables: tuple[int, ...]) -> Share:
+    arithmetic, scope = diagram.arithmetic, term.factor.scope
+    joint = _sum_product(diagram, tables, [], axes + over)
+    mass = sum_to(joint, axes, arithmetic)
+    values = Factor(scope, np.fromiter(term.values(arithmetic), object).reshape(term.factor.array.shape), None)
+    spread = expand(values, joint.scope, {v: diagram.size(v) for v in joint.scope}, {}).array.ravel().tolist()
+    quotients = arithmetic.quotients
+    return Share(over, tables, quotients(joint), quotients(mass), quotients(joint, mass), spread)
 
 
 def _linked(diagram: Diagram, start: Iterable[int], known: Collection[int], past: Collection[int]) -> set[int]:

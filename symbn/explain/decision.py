@@ -1,0 +1,143 @@
+"""EU, MEU and VPI: the value, the policy, and what information is worth."""
+
+from collections.abc import Iterator, Sequence
+
+from symbn.algebra.formula import Formula
+from symbn.document.blocks import Block, Cell, Heading, Inline, Paragraph, Result, Step, Table
+from symbn.document.math import Math, Name, Word, call, joined, row, sub
+from symbn.explain.brackets import bracketed
+from symbn.explain.induction import either, steps
+from symbn.explain.notation import Notation, Style
+from symbn.explain.pictures import captioned, fits_a_page, question_picture
+from symbn.model.questions import ExpectedUtility, InformationValue, MaximumUtility
+from symbn.tasks.decision import Decision, DecisionQuestion, Outcome, Solution
+from symbn.tasks.policy import Test
+from symbn.tasks.problem import Problem
+
+_RULES_SHOWN = 100
+_TESTS_SHOWN = 8
+_PIECES_WORKED = 4
+
+
+def explain(problem: Problem, result: Decision, style: Style) -> list[Block]:
+    write, question = Notation(result.model, style), result.question
+    name = write.expression(question)
+    blocks: list[Block] = [Heading(name)]
+    if style.working and style.figures and fits_a_page(problem.model):
+        asked = question.variables if isinstance(question, InformationValue) else ()
+        blocks.append(captioned(question_picture(problem.model, asked, question.given)))
+    if result.outcome is not None:
+        if style.working:
+            blocks += _working(write, question, result.outcome)
+        return [*blocks, Result(tuple(_answer(write, question, result.outcome)))]
+    return blocks + list(_pieces(write, result))
+
+
+def _pieces(write: Notation, result: Decision) -> Iterator[Block]:
+    """Pieces meet where two policies are equally good."""
+    letter, body = write.letter(result.letter), []
+    for at, (low, high, outcome) in enumerate(result.pieces):
+        lower = [] if low is None else [_end(write, low), "≤"]
+        upper = [] if high is None else ["≤", _end(write, high)]
+        where: Inline = ("For ", row(*lower, letter, *upper)) if lower or upper else ("For any ", letter)
+        if write.style.working and (at < _PIECES_WORKED or write.style.full):
+            yield Heading(where, 3)
+            yield from _working(write, result.question, outcome)
+        body += [Paragraph((where, ":")), *_answer(write, result.question, outcome)]
+    if write.style.working and len(result.pieces) > _PIECES_WORKED and not write.style.full:
+        yield Paragraph("The other ranges are worked in the same way; --full shows them.")
+    yield Result(tuple(body))
+
+
+def _end(write: Notation, end: object) -> Math:
+    return write.number(end)
+
+
+def _working(write: Notation, question: DecisionQuestion, outcome: Outcome) -> Iterator[Block]:
+    evidence = write.events(question.given)
+    if isinstance(question, InformationValue):
+        assert outcome.uninformed is not None
+        blind, seeing = _names(write, question)
+        yield Heading(("Without seeing ", write.named(question.variables)), 3)
+        yield from steps(write, outcome.uninformed, evidence, blind)
+        yield Heading(("Seeing ", write.named(question.variables)), 3)
+        yield from steps(write, outcome.solution, evidence, seeing)
+        values = outcome.solution.value, outcome.uninformed.value
+        difference = row(write.number(values[0]), "-", bracketed(write.number(values[1])))
+        line = row("=" if all(map(write.is_exact, values)) else "≈", difference), write.equals(outcome.value)
+        formula = row(write.expression(question), "=", seeing, "-", blind)
+        yield Step("The value of the information is the difference.", (Table((line,)),), formula)
+        return
+    if isinstance(question, ExpectedUtility):
+        evidence = write.values(question.actions) + evidence
+    yield from steps(write, outcome.solution, evidence, write.expression(question))
+
+
+def _names(write: Notation, question: InformationValue) -> tuple[Math, Math]:
+    """MEU(e), and the same with the variables seen."""
+    seeing = sub("MEU", row(Word("seeing "), write.variables(question.variables)))
+    return write.expression(MaximumUtility(question.given)), call(seeing, *write.events(question.given))
+
+
+def _answer(write: Notation, question: DecisionQuestion, outcome: Outcome) -> Iterator[Block]:
+    yield Table(((write.expression(question), *write.outcome(outcome.value)),))
+    if not isinstance(question, InformationValue):
+        yield from _policy(write, outcome.solution)
+        yield from _tests(write, outcome.solution.tests)
+        return
+    assert outcome.uninformed is not None
+    seen = write.named(question.variables)
+    if _same_knowledge(outcome.solution, outcome.uninformed):
+        yield Paragraph(("Seeing ", seen, " at that point tells no decision anything that it does not know already."))
+    elif not outcome.value:
+        yield Paragraph(("No finding about ", seen, " could change the best action."))
+    else:
+        change = write.number(outcome.uninformed.value), " to ", write.number(outcome.solution.value)
+        about = "" if write.is_exact(outcome.solution.value) and write.is_exact(outcome.uninformed.value) else "about "
+        yield Paragraph(("Seeing ", seen, f" takes the expected utility from {about}", *change, "."))
+        yield from _policy(write, outcome.solution)
+
+
+def _same_knowledge(informed: Solution, uninformed: Solution) -> bool:
+    ours, theirs = (
+        [sorted(solution.diagram.free(seen)) for seen in solution.diagram.seen.values()]
+        for solution in (informed, uninformed)
+    )
+    return ours == theirs
+
+
+def _policy(write: Notation, solution: Solution) -> Iterator[Block]:
+    most = len(solution.policy) if write.style.full else _RULES_SHOWN
+    rows: list[tuple[Cell, ...]] = []
+    for decision, situation, actions in solution.policy[:most]:
+        when = joined(",", write.values(situation)) if situation else "always"
+        states = [Name(write.model.variables[decision].states[action]) for action in actions]
+        rows.append((write.variable(decision), when, either(states)))
+    if rows:
+        yield Table(tuple(rows), ("Decision", "When", "Best action"))
+    if len(solution.policy) > most:
+        yield Paragraph(f"These are the first {most} of the policy's {len(solution.policy):,} rows; --full prints all.")
+
+
+def _tests(write: Notation, tests: Sequence[Test]) -> Iterator[Block]:
+    most = len(tests) if write.style.full else _TESTS_SHOWN
+    for test in tests[:most]:
+        when: Inline = ("When ", joined(",", write.values(test.situation)), ", the") if test.situation else "The"
+        difference = row(write.number(test.gross[0]), "-", bracketed(write.number(test.gross[1])))
+        if write.style.working and all(map(write.is_exact, test.gross)):
+            worth: Inline = row(difference, write.equals(test.worth))
+        else:
+            worth = ("" if write.is_exact(test.worth) else "about ", write.number(test.worth))
+        action, baseline = write.values([(test.decision, test.action), (test.decision, test.baseline)])
+        comparison = " information from ", action, ", against ", baseline, ", is worth ", worth
+        yield Paragraph((when, *comparison, " and costs ", write.number(test.cost), _verdict(test)))
+    if len(tests) > most:
+        yield Paragraph(f"--full compares worth with cost in {len(tests) - most:,} more cases.")
+
+
+def _verdict(test: Test) -> str:
+    if not test.worth:
+        return ". No finding could change the best action."
+    if isinstance(gain := test.worth - test.cost, Formula):
+        return "."
+    return ", so it pays." if gain > 0 else ", so it does not pay." if gain < 0 else ", so it breaks even."
