@@ -1,0 +1,64 @@
+"""Polynomials on a box, in Bernstein's basis.
+
+The basis functions are not negative and sum to 1, so a polynomial lies between its least and greatest coefficient, and
+the coefficients at the corners of the array are its values at the corners of the box. A ratio whose denominator has
+positive coefficients lies likewise between the ratios of coefficients (Garloff and others, "Bounding the range of a
+rational function over a box", 2012).
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import comb, lcm
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symbn.algebra.refined import Bounds
+
+if TYPE_CHECKING:
+    from flint import fmpq_mpoly
+
+Coefficients = NDArray[Any]
+
+
+def shape_of(polynomials: Sequence["fmpq_mpoly"]) -> tuple[int, ...]:
+    """The number of coefficients along each letter."""
+    return tuple(max(0, *map(int, degrees)) + 1 for degrees in zip(*(p.degrees() for p in polynomials), strict=True))
+
+
+def bernstein(polynomials: Sequence["fmpq_mpoly"], box: Sequence[Bounds]) -> Coefficients:
+    """Whole numbers in proportion to the coefficients: an axis for each letter, and a last one for the polynomials."""
+    shape = shape_of(polynomials)
+    array = np.zeros((*shape, len(polynomials)), object)
+    scale = lcm(*(int(c.q) for polynomial in polynomials for c in polynomial.coeffs()))
+    for at, polynomial in enumerate(polynomials):
+        for powers, coefficient in polynomial.terms():
+            array[*map(int, powers), at] = int((coefficient * scale).p)
+    for axis, (size, (low, high)) in enumerate(zip(shape, box, strict=True)):
+        array = np.moveaxis(np.tensordot(_from_powers(size - 1, low, high), array, (1, axis)), 0, axis)
+    return array
+
+
+def _from_powers(degree: int, low: Fraction, high: Fraction) -> Coefficients:
+    """Coefficient i of xᵏ is the mean of the products of k numbers among i highs and degree − i lows."""
+    rows = [
+        [
+            sum(comb(i, j) * comb(degree - i, k - j) * high**j * low ** (k - j) for j in range(min(i, k) + 1))
+            / Fraction(comb(degree, k))
+            for k in range(degree + 1)
+        ]
+        for i in range(degree + 1)
+    ]
+    scale = lcm(*(entry.denominator for row in rows for entry in row))
+    return np.array([[int(entry * scale) for entry in row] for row in rows], object)
+
+
+def halves(array: Coefficients, axis: int) -> tuple[Coefficients, Coefficients]:
+    """De Casteljau's algorithm: the coefficients on the two halves of the box, still whole and in proportion."""
+    level, left, right = np.moveaxis(array, axis, 0), [], []
+    while len(level):
+        left.append(level[0] * 2 ** (len(level) - 1))
+        right.append(level[-1] * 2 ** (len(level) - 1))
+        level = level[:-1] + level[1:]
+    return np.stack(left, axis), np.stack(right[::-1], axis)

@@ -1,0 +1,70 @@
+"""Real numbers that are known to any number of digits: roots, logarithms, and fractions too long to print."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
+from typing import TYPE_CHECKING, TypeAlias
+
+from symbn.algebra.digits import rounded_text
+from symbn.algebra.formula import from_flint, to_flint
+from symbn.algebra.interval import Interval
+
+if TYPE_CHECKING:
+    from flint import arb
+
+Bounds: TypeAlias = tuple[Fraction, Fraction]
+
+
+class Refined(Interval):
+    """A number given only by its decimal, whose interval narrows until the digits that are asked for are settled.
+
+    `bounds(bits)` encloses it ever more closely, and exactly if it is rational. It is for reading, not for arithmetic.
+    """
+
+    __slots__ = ("bounds",)
+
+    def __init__(self, bounds: Callable[[int], Bounds]) -> None:
+        super().__init__(Decimal("-Infinity"), Decimal("Infinity"))
+        self.bounds = bounds
+
+    def rounded_text(self, digits: int) -> str:
+        bits = 4 * digits + 64
+        while True:
+            low, high = self.bounds(bits)
+            text = rounded_text(low, digits)
+            if low is high or text == rounded_text(high, digits):
+                return text
+            bits *= 2
+
+    def as_float(self) -> float | Decimal:
+        decimal = Decimal(self.rounded_text(17))
+        return float(decimal) if abs(decimal.adjusted()) < 300 else decimal
+
+
+def decimal(number: Fraction) -> Refined:
+    return Refined(lambda _: (number, number))
+
+
+def irrational(compute: Callable[..., "arb"], *arguments: Fraction) -> Refined:
+    """The value of a function on FLINT's balls, which must be irrational.
+
+    >>> irrational(lambda x: x.log(), Fraction(2)).rounded_text(10)
+    '0.6931471806'
+    """
+
+    def bounds(bits: int) -> Bounds:
+        from flint import arb, ctx
+
+        while True:
+            with ctx.workprec(bits):
+                ball = compute(*(arb(to_flint(argument)) for argument in arguments))
+            if ball.is_finite():
+                return ends_of(ball)
+            bits *= 2
+
+    return Refined(bounds)
+
+
+def ends_of(ball: "arb") -> Bounds:
+    middle, radius = from_flint(ball.mid().fmpq()), from_flint(ball.rad().fmpq())
+    return middle - radius, middle + radius

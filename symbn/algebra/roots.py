@@ -1,0 +1,238 @@
+"""Real roots of polynomials in one letter, exactly: as fractions, in radicals, or isolated from the other roots."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cmp_to_key, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from symbn.algebra.digits import fraction_text
+from symbn.algebra.formula import Exact, Formula, from_flint, quotient, ring, to_flint
+from symbn.algebra.functions import factors, parts, polynomial
+from symbn.algebra.refined import Bounds, Refined, decimal, ends_of
+from symbn.errors import LimitError
+
+if TYPE_CHECKING:
+    from flint import fmpq_poly
+
+_DEGREE = 400
+_SMALL_PRIMES = [n for n in range(2, 200) if all(n % divisor for divisor in range(2, n))]
+
+
+class Radical(NamedTuple):
+    """centre + coefficient × radicand^(1/degree)."""
+
+    centre: Fraction
+    coefficient: Fraction
+    radicand: int
+    degree: int
+
+
+@dataclass(frozen=True)
+class Root:
+    """An irrational number: the real root at `index`, in ascending order, of an irreducible polynomial.
+
+    The coefficients are whole, rising and coprime, and the last is positive, so equal numbers are equal Roots.
+    """
+
+    coefficients: tuple[int, ...]
+    index: int
+
+    def bounds(self, bits: int) -> Bounds:
+        return _isolate(self.coefficients, bits)[self.index]
+
+    @property
+    def polynomial(self) -> Formula:
+        found = polynomial(("x",), ring(1).from_dict({(power,): c for power, c in enumerate(self.coefficients)}))
+        assert isinstance(found, Formula)
+        return found
+
+    @property
+    def radical(self) -> Radical | None:
+        """The root in one radical, if the polynomial is (x − centre)ⁿ = r. Every quadratic is."""
+        from flint import fmpq_poly
+
+        degree = len(self.coefficients) - 1
+        centre = Fraction(-self.coefficients[-2], degree * self.coefficients[-1])
+        constant, *middle, leading = fmpq_poly(list(self.coefficients))(fmpq_poly([to_flint(centre), 1])).coeffs()
+        if any(middle):
+            return None
+        power = from_flint(-constant / leading)
+        sign = (1 if power > 0 else -1) if degree % 2 else 2 * self.index - 1
+        (above, top), (below, bottom) = (_extract(n, degree) for n in (abs(power.numerator), power.denominator))
+        return Radical(centre, Fraction(sign * above, below * bottom), top * bottom ** (degree - 1), degree)
+
+    def __str__(self) -> str:
+        """As SymPy writes it: `1/2 - 1/10*sqrt(5)`, or `CRootOf(x**3 + x - 1, 0)`."""
+        if (radical := self.radical) is None:
+            return f"CRootOf({self.polynomial}, {self.index})"
+        centre, coefficient, radicand, degree = radical
+        digits = fraction_text(Fraction(radicand))
+        text = f"sqrt({digits})" if degree == 2 else f"{digits}**(1/{degree})"
+        text = text if abs(coefficient) == 1 else f"{fraction_text(abs(coefficient))}*{text}"
+        if not centre:
+            return "-" * (coefficient < 0) + text
+        return f"{fraction_text(centre)} {'-' if coefficient < 0 else '+'} {text}"
+
+    def to_sympy(self) -> Any:
+        import sympy
+
+        if (radical := self.radical) is None:
+            return sympy.CRootOf(sympy.Poly(self.coefficients[::-1], sympy.Symbol("x")), self.index)
+        centre, coefficient, radicand, degree = radical
+        return sympy.Rational(centre) + sympy.Rational(coefficient) * sympy.root(radicand, degree)
+
+
+Real: TypeAlias = Fraction | Root
+
+
+def _extract(number: int, degree: int) -> tuple[int, int]:
+    """k and m with number = kⁿ·m. Only small primes are tried, and then all that is left."""
+    from flint import fmpz
+
+    outside, inside = 1, 1
+    for prime in _SMALL_PRIMES:
+        count = 0
+        while number % prime == 0:
+            number, count = number // prime, count + 1
+        outside, inside = outside * prime ** (count // degree), inside * prime ** (count % degree)
+    root = int(fmpz(number).root(degree))
+    return (outside * root, inside) if root**degree == number else (outside, inside * number)
+
+
+@lru_cache(maxsize=64)
+def _isolate(coefficients: tuple[int, ...], bits: int) -> list[Bounds]:
+    """Arb's balls are disjoint and hold one root each, and a real root's imaginary part is exactly zero."""
+    from flint import ctx, fmpz_poly
+
+    with ctx.workprec(bits):
+        balls = [root for root, _ in fmpz_poly(list(coefficients)).complex_roots()]
+        return sorted(ends_of(ball.real) for ball in balls if ball.imag.is_zero())
+
+
+def _univariate(value: Exact) -> "fmpq_poly":
+    from flint import fmpq_poly
+
+    if not isinstance(value, Formula):
+        return fmpq_poly([to_flint(value)])
+    terms = {int(sum(powers)): coefficient for powers, coefficient in value.numerator.terms()}
+    return fmpq_poly([terms.get(power, 0) for power in range(max(terms) + 1)])
+
+
+def real_roots(value: Exact) -> list[Real]:
+    """The different real zeros of a formula in one letter, in ascending order. A constant has none.
+
+    >>> from symbn.algebra.formula import letter
+    >>> p = letter("p")
+    >>> [str(root) for root in real_roots((2 * p - 1) * (p**2 + p - 1))]
+    ['-1/2 - 1/2*sqrt(5)', '1/2', '-1/2 + 1/2*sqrt(5)']
+    """
+    found: list[Real] = []
+    for factor in factors(value):
+        for whole, _ in _univariate(factor).numer().factor()[1]:
+            rising = tuple(map(int, whole.coeffs()))
+            if len(rising) > _DEGREE + 1:
+                cause = f"this needs the roots of a polynomial of degree {len(rising) - 1:,}; the limit is {_DEGREE}"
+                raise LimitError(cause)
+            if len(rising) == 2:
+                found.append(Fraction(-rising[0], rising[1]))
+            else:
+                found += [Root(rising, index) for index in range(len(_isolate(rising, 64)))]
+    return ascending(found)
+
+
+def bounds_of(number: Real, bits: int) -> Bounds:
+    return number.bounds(bits) if isinstance(number, Root) else (number, number)
+
+
+def decimal_of(number: Real) -> Refined:
+    return Refined(number.bounds) if isinstance(number, Root) else decimal(number)
+
+
+def _apart(left: Real, right: Real) -> tuple[Bounds, Bounds]:
+    """Enclosures of two different numbers that do not meet."""
+    bits = 64
+    while True:
+        ours, theirs = bounds_of(left, bits), bounds_of(right, bits)
+        if ours[1] < theirs[0] or theirs[1] < ours[0]:
+            return ours, theirs
+        bits *= 2
+
+
+def compare(left: Real, right: Real) -> int:
+    """The sign of left − right."""
+    if left == right:
+        return 0
+    ours, theirs = _apart(left, right)
+    return -1 if ours < theirs else 1
+
+
+by_size = cmp_to_key(compare)
+
+
+def ascending(numbers: Iterable[Real]) -> list[Real]:
+    return sorted(dict.fromkeys(numbers), key=by_size)
+
+
+def between(low: Real | None, high: Real | None) -> Fraction:
+    """A fraction strictly between two numbers. None stands for no bound."""
+    if low is None:
+        return Fraction(0) if high is None else bounds_of(high, 64)[0] - 1
+    if high is None:
+        return bounds_of(low, 64)[1] + 1
+    ours, theirs = _apart(low, high)
+    return (ours[1] + theirs[0]) / 2
+
+
+def _enclose(above: "fmpq_poly", below: "fmpq_poly", root: Root, bits: int) -> Bounds:
+    """above/below at a root where `below` is not zero."""
+    from flint import arb, arb_poly, ctx
+
+    while True:
+        with ctx.workprec(bits):
+            low, high = (arb(to_flint(end)) for end in root.bounds(bits))
+            x = low.union(high)
+            ball = arb_poly(above.coeffs())(x) / arb_poly(below.coeffs())(x)
+        if ball.is_finite():
+            return ends_of(ball)
+        bits *= 2
+
+
+def sign_at(value: Exact, x: Real) -> int | None:
+    """The sign of a formula in one letter at a number; None at a pole."""
+    from flint import fmpq_poly
+
+    above, below = map(_univariate, parts(value))
+    if isinstance(x, Fraction):
+        top, bottom = above(to_flint(x)), below(to_flint(x))
+        return None if not bottom else 0 if not top else 1 if (top > 0) == (bottom > 0) else -1
+    minimal, bits = fmpq_poly(list(x.coefficients)), 64
+    if not below % minimal:
+        return None
+    if not above % minimal:
+        return 0
+    while (ends := _enclose(above, below, x, bits))[0] <= 0 <= ends[1]:
+        bits *= 2
+    return 1 if ends[0] > 0 else -1
+
+
+def value_at(value: Exact, x: Real) -> Real:
+    """A formula in one letter at a number that is not a pole.
+
+    At a root of m, y = a/b is a root of the resultant of m and y·b − a. Enclosing it tells which.
+    """
+    above, below = map(_univariate, parts(value))
+    if isinstance(x, Fraction):
+        return from_flint(above(to_flint(x)) / below(to_flint(x)))
+    context = ring(2)
+    m, a, b = (
+        context.from_dict({(power, 0): c for power, c in enumerate(rising)})
+        for rising in (x.coefficients, above.coeffs(), below.coeffs())
+    )
+    resultant = quotient(("x", "y"), m.resultant(context.gen(1) * b - a, 0), context.constant(1))
+    candidates, bits = real_roots(resultant), 64
+    while len(candidates) > 1:
+        low, high = _enclose(above, below, x, bits)
+        candidates = [y for y in candidates if bounds_of(y, bits)[0] <= high and low <= bounds_of(y, bits)[1]]
+        bits *= 2
+    return candidates[0]
