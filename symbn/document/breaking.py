@@ -110,11 +110,25 @@ def aligned(equations: Sequence[Line], room: float, measure: Measure) -> Iterato
     """Each printed line: what stands left of the point of alignment, an indent in ems, and the rest."""
     above, right_room = sides(equations, room, measure)
     for left, relation, right in equations:
-        if above and left is not None:
-            yield from ((None, 0, part) for part in lines(left, room, measure))
         first, *rest = lines(right, right_room, measure)
-        yield None if above else left, int(above), Row((node(relation), first))
+        start = Row((node(relation), first))
+        if not above:
+            yield left, 0, start
+        elif left is not None and measure(left) <= GAP:
+            yield None, 0, Row((left, start))
+        else:
+            yield from ((None, 0, part) for part in ([] if left is None else lines(left, room, measure)))
+            yield None, 1, start
         yield from ((None, 2, part) for part in rest)
+
+
+def displayed(formula: Math) -> Equations | Paragraph:
+    """A formula on lines of its own: as an equation if it has two sides, so that later lines hang below the first."""
+    items = flat(formula)
+    for at, item in enumerate(items):
+        if at and isinstance(item, Sign) and item.key in ("=", "≈", "∝"):
+            return Equations((Line(Row(tuple(items[:at])), item.key, Row(tuple(items[at + 1 :]))),))
+    return Paragraph(formula)
 
 
 def _cut(items: list[Math]) -> list[list[Math]]:

@@ -8,7 +8,18 @@ from typing import assert_never
 
 from symbn.document import blocks as b
 from symbn.document import math as m
-from symbn.document.breaking import breadth, fitted, following, natural_widths, scientific, sides, spans, tall, unfolded
+from symbn.document.breaking import (
+    GAP,
+    breadth,
+    fitted,
+    following,
+    natural_widths,
+    scientific,
+    sides,
+    spans,
+    tall,
+    unfolded,
+)
 from symbn.document.characters import code_lines, is_letter, running, visible
 from symbn.document.figures import Graph
 from symbn.document.pictures import NO_CHARTS, can_draw, svg
@@ -80,10 +91,11 @@ def _equations(equations: Sequence[b.Line], room: float) -> str:
     rows = []
     for left, relation, right in equations:
         side = "" if left is None else _formula(left, room, display=True)
-        if above and side:
+        lifted = above and left is not None and breadth(left) > GAP
+        if lifted:
             rows.append(f'<div class="above">{side}</div>')
         rest = _formula(right, right_room, display=True)
-        cells = ("" if above else side, _inline(m.node(relation)), rest)
+        cells = ("" if lifted else side, _inline(m.node(relation)), rest)
         rows.append('<div class="left">{}</div><div>{}</div><div>{}</div>'.format(*cells))
     return '<div class="equations">\n' + "\n".join(rows) + "\n</div>"
 

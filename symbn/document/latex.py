@@ -10,7 +10,7 @@ from typing import assert_never
 from symbn.document import blocks as b
 from symbn.document import math as m
 from symbn.document import tex
-from symbn.document.breaking import BAR_WIDTH, breadth, fitted, following, lines, unfolded
+from symbn.document.breaking import BAR_WIDTH, breadth, displayed, fitted, following, lines, unfolded
 from symbn.document.characters import code_lines, greek_name, running, visible
 
 _PREAMBLE = r"""\documentclass[fleqn]{article}
@@ -155,7 +155,7 @@ def _block(block: b.Block, room: float, depth: int) -> str:
             elif _measure((sentence, formula)) + 2 <= room:
                 head = rf"{_inline(sentence, room)}\quad {_inline(formula, room)}"
             else:
-                head = f"{_paragraph(sentence, room)}\n\n{_paragraph(formula, room)}"
+                head, body = _paragraph(sentence, room), (displayed(formula), *body)
             return _stacked([head, _blocks(body, room, depth)])
         case b.Equations(equations):
             rows = tex.align_rows(equations, room, _measure, _word)

@@ -26,9 +26,11 @@
   start: number, indent: 0pt, body-indent: 0.6em, numbering: n => strong[#n.], body,
 ))
 
-#let result(body) = block(
-  width: 100%, above: 1.4em, inset: 0.9em, fill: accent.lighten(92%), stroke: (left: 2pt + accent), body,
-)
+// A short result stays on one page.
+#let result(body) = block(above: 1.4em, layout(page => block(
+  width: 100%, inset: 0.9em, fill: accent.lighten(92%), stroke: (left: 2pt + accent),
+  breakable: measure(body, width: page.width).height > 6cm, body,
+)))
 
 #let gauge(width, share) = box(
   width: width, height: 0.65em, fill: luma(238), align(left, box(width: share, height: 100%, fill: accent)),

@@ -7,7 +7,7 @@ from typing import TypeVar, assert_never
 
 from symbn.document import math as m
 from symbn.document.blocks import Cell, Line, Table
-from symbn.document.breaking import Measure, aligned, continues, lines, scientific, tall
+from symbn.document.breaking import Measure, aligned, breadth, continues, lines, scientific, tall
 from symbn.document.characters import greek_name, is_letter
 
 T = TypeVar("T")
@@ -44,8 +44,9 @@ def formula(math: m.Math, word: Escape) -> str:
             # After `{}` an operator that starts a line keeps its spacing.
             parts = ["{}"] if items and m.spaced(items[0]) else []
             for before, item in pairwise([m.Word(""), *items]):
-                # TeX itself puts a space after Σ.
-                part = " " if isinstance(before, m.Big) and item == m.Sign(" ") else formula(item, word)
+                # TeX itself puts a space after Σ, which is enough unless the subscript sticks out.
+                enough = isinstance(before, m.Big) and item == m.Sign(" ") and breadth(before.below or "") <= 3
+                part = " " if enough else formula(item, word)
                 parts.append(", " if part == "," else f" {part} " if m.spaced(item) else part)
             return _joined(parts).strip()
         case m.Script(base, below, above):

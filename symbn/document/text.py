@@ -12,6 +12,7 @@ from symbn.document import math as m
 from symbn.document.breaking import (
     BAR_WIDTH,
     crowded,
+    displayed,
     fitted,
     following,
     leaves,
@@ -81,7 +82,7 @@ class Terminal(NamedTuple):
             if cell_len(beside) <= width:
                 lines[-1] = beside
             else:
-                body = (b.Paragraph(step.formula), *body)
+                body = (displayed(step.formula), *body)
         below = self.blocks(body, width)
         return _hung(mark, [*lines, "", *below] if below else lines)
 
@@ -95,12 +96,12 @@ class Terminal(NamedTuple):
         above = margin > width // 3 and max(map(cell_len, rights)) > room
         if above:
             room, margin = room + margin - 2, 2
-        padded = self._padded([line.right for line in equations], room) if all(lefts) else None
+        padded = self._padded([line.right for line in equations], room) if all(lefts) and not above else None
         lines = []
         for index, (line, left, relation) in enumerate(zip(equations, lefts, relations, strict=True)):
-            if above and line.left is not None:
+            if line.left is not None and cell_len(left) > margin:
                 lines += self._filled(line.left, width)
-            mark = f"{_justified('' if above else left, margin, 'l')} {relation} "
+            mark = f"{_justified('' if cell_len(left) > margin else left, margin, 'l')} {relation} "
             lines += _hung(mark[not margin :], [padded[index]] if padded else self._filled(line.right, room))
         return lines
 

@@ -10,6 +10,7 @@ from symbn.document.breaking import (
     BAR_WIDTH,
     aligned,
     breadth,
+    displayed,
     fitted,
     following,
     lines,
@@ -47,9 +48,10 @@ def _block(block: b.Block, number: int, room: float) -> str:
         case b.Step(sentence, body, formula):
             room -= _INDENT
             head = _inline(sentence, room)
-            if formula is not None:
-                head += "#h(1.2em)" if breadth((sentence, formula)) + 3 <= room else "#parbreak()"
-                head += _APART + _inline(formula, room)
+            if formula is not None and breadth((sentence, formula)) + 3 <= room:
+                head += f"#h(1.2em);{_inline(formula, room)}"
+            elif formula is not None:
+                body = (displayed(formula), *body)
             sticky = "true" if body else "false"
             return f"#step({number})[#block(sticky: {sticky})[{head}]\n\n{_blocks(body, room)}]"
         case b.Equations(equations):
@@ -145,5 +147,7 @@ def _math(math: m.Math) -> str:
             inside = _APART.join(map(_math, (math.ends[0], body, math.ends[1])))
             return f"lr({inside})" if tall(body) else inside
         case m.Big(sign, below):
-            return _BIG[sign] if below is None else f"attach({_BIG[sign]}, b: {_math(below)})"
+            # Long subscripts of neighbouring sums would run together.
+            gap = "#h(0.3em);" if breadth(below or "") > 3 else ""
+            return _BIG[sign] if below is None else f"attach({_BIG[sign]}, b: {_math(below)}){gap}"
     assert_never(math)
