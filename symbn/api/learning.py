@@ -1,0 +1,212 @@
+"""Learning from records, and holding a network against them. The work is imported only when it is asked for."""
+
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from itertools import pairwise
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from symbn.api.answer import Answer
+from symbn.api.arguments import Names, Quantity, number_of, variables_of
+from symbn.api.network import Network
+from symbn.errors import SymbnError, listing
+from symbn.model.model import Model
+from symbn.model.names import find_variable, match_variable
+from symbn.tasks.problem import Problem
+
+if TYPE_CHECKING:
+    from symbn.api.pictures import Picture
+    from symbn.learning.fitting import Options
+
+Arcs: TypeAlias = str | Iterable[str | tuple[str, str]]
+"""`[("A", "B")]`, or text such as `"A -> B, * -> C"`, where `*` is every other variable."""
+Ties: TypeAlias = str | Iterable[Names]
+"""`["R1", "R2"]` or `"R1,R2"` for one tie, and a list of such lists for several."""
+
+_PRIORS = Fraction(1, 10**12), 10**15
+
+
+class Learned(Answer):
+    """The answer to `learn`."""
+
+    @property
+    def network(self) -> Network:
+        result: Any = self._result
+        return Network(result.model)
+
+
+class Scored(Answer):
+    """The answer to `score`."""
+
+    def plot(self) -> "Picture":
+        """The calibration plot."""
+        from symbn.api.pictures import Picture
+        from symbn.explain.scores import calibration_chart
+
+        result: Any = self._result
+        if result.calibrated is None:
+            raise SymbnError("there is no calibration to plot", hint="Name a variable to calibrate.")
+        return Picture(calibration_chart(result))
+
+
+def learn(
+    data: Any,
+    network: Network | None = None,
+    *,
+    prior: Quantity = 0,
+    sample_size: Quantity | None = None,
+    tie: Ties = (),
+    counts: str | None = None,
+    sheet: str | None = None,
+    iterations: int | None = None,
+    restarts: int | None = None,
+    seed: int = 1,
+    structure: bool = False,
+    score: Literal["bic", "bdeu"] | None = None,
+    require: Arcs = (),
+    forbid: Arcs = (),
+    max_parents: int | None = None,
+    progress: Callable[[float, float], None] | None = None,
+) -> Learned:
+    """Learn a network's tables from a file, a pandas or Polars frame, a dict of columns or a list of dicts.
+
+    Without a network the arcs are learned too. With `structure` they are learned over the network's variables.
+
+    >>> learn([{"Coin": "heads"}, {"Coin": "heads"}, {"Coin": "tails"}], prior=1).network.posterior("Coin")["heads"]
+    Fraction(3, 5)
+    """
+    from symbn.formats.records import read_data
+    from symbn.learning.climbing import Search
+    from symbn.tasks.learning import learn_structure, learn_tables, unconnected
+
+    model = None if network is None else _model_of(network)
+    options = _options(model, prior, sample_size, tie if not structure else (), seed)._replace(
+        iterations=_whole("iterations", iterations, 1), restarts=_whole("restarts", restarts, 0)
+    )
+    if model is not None and not structure:
+        if score or require or forbid or max_parents is not None:
+            raise SymbnError(
+                "a score, required or forbidden arcs and a limit on parents are for learning arcs, but the network's "
+                "own are kept",
+                hint="Leave out the network, or add --structure.",
+            )
+        result = learn_tables(model, read_data(data, model, counts=counts, sheet=sheet), options, progress)
+    else:
+        if tie:
+            raise SymbnError("tables can be tied only when the arcs are given", hint="Learn the arcs first.")
+        if model is not None and (model.decisions or model.utilities):
+            raise SymbnError("the arcs of a decision network cannot be learned", hint="Leave out --structure.")
+        if score not in (None, "bic", "bdeu"):
+            raise SymbnError(f"there is no score {score}", hint="Use bic or bdeu.")
+        records = read_data(data, model, counts=counts, sheet=sheet)
+        bare = unconnected(records)
+        required, most = _arcs(bare, require), _whole("max_parents", max_parents, 0)
+        search = Search(score or "bic", float(options.prior.sample_size or 1), required, _arcs(bare, forbid), most)
+        result = learn_structure(records, search, options, progress)
+    return Learned(Problem(result.model, result.model), lambda _: result)
+
+
+def score(
+    network: Network,
+    data: Any,
+    *,
+    calibrate: str | None = None,
+    by: str | None = None,
+    counts: str | None = None,
+    sheet: str | None = None,
+    folds: int | None = None,
+    prior: Quantity | None = None,
+    sample_size: Quantity | None = None,
+    tie: Ties = (),
+    seed: int = 1,
+    progress: Callable[[float, float], None] | None = None,
+) -> Scored:
+    """The `log_likelihood` and `brier` score of records, and the independences that they have `contradicted`.
+
+    With `folds`, each fold is scored by tables learned from the others, by default with a pseudo-count of 1.
+    """
+    from symbn.formats.records import read_data
+    from symbn.tasks import scores
+
+    model = _model_of(network)
+    if folds is None and (prior is not None or sample_size is not None or tie):
+        raise SymbnError("a prior or a tie is for learning the tables of each fold", hint="Add --folds.")
+    options = _options(model, int(sample_size is None) if prior is None else prior, sample_size, tie, seed)
+    variable = None if calibrate is None else find_variable(model, calibrate)
+    records = read_data(data, model, counts=counts, by=by, sheet=sheet)
+    result = scores.score(model, records, variable, by, _whole("folds", folds, 2), options, progress)
+    return Scored(Problem(model, model), lambda _: result)
+
+
+def equivalent(first: Network, second: Network) -> Answer:
+    """Whether the arcs of two networks assert the same independences, and if not, where they differ."""
+    from symbn.tasks.equivalence import equivalence
+
+    ours, theirs = _model_of(first), _model_of(second)
+    return Answer(Problem(ours, ours), lambda problem: equivalence(problem.model, theirs))
+
+
+def _model_of(network: Network) -> Model:
+    if not isinstance(network, Network):
+        raise SymbnError(
+            f"a network is needed, not a {type(network).__name__}",
+            hint="Write learn(data, network) or score(network, data), with a network from symbn.load.",
+        )
+    return network.model
+
+
+def _whole(name: str, number: int | None, least: int) -> int | None:
+    if number is not None and (not isinstance(number, Integral) or number < least):
+        raise SymbnError(f"{name} must be a whole number from {least} up, not {number}")
+    return None if number is None else int(number)
+
+
+def _options(model: Model | None, prior: Quantity, sample_size: Quantity | None, ties: Ties, seed: int) -> "Options":
+    from symbn.learning.counting import Prior, tie_of
+    from symbn.learning.fitting import Options
+
+    chosen = Prior(number_of(prior), number_of(sample_size or 0))
+    if all(chosen):
+        raise SymbnError(
+            "a pseudo-count and an equivalent sample size are two ways to give one prior", hint="Give one."
+        )
+    if any(number and not _PRIORS[0] <= number <= _PRIORS[1] for number in chosen):
+        raise SymbnError(
+            f"a prior must be 0, or from 1e-12 to 1e15, not {sample_size if chosen.sample_size else prior}"
+        )
+    options = Options(chosen, seed=_whole("seed", seed, 0) or 0)
+    if model is None or not ties:
+        return options
+
+    def names(group: Names) -> Names:
+        is_list = isinstance(group, str) and match_variable(model, group) is None
+        return [name.strip() for name in str(group).split(",")] if is_list else group
+
+    groups = [variables_of(model, names(group)) for group in ([ties] if isinstance(ties, str) else ties)]
+    groups = [tuple(variable for (variable,) in groups)] if all(len(group) == 1 for group in groups) else groups
+    tied = [variable for group in groups for variable in group]
+    if twice := [model.names[variable] for variable in sorted(set(tied)) if tied.count(variable) > 1]:
+        raise SymbnError(
+            f"the ties name {listing(twice)} more than once", hint="Name all that share a table in one tie."
+        )
+    return options._replace(ties=tuple(tie_of(model, group) for group in groups))
+
+
+def _arcs(model: Model, arcs: Arcs) -> tuple[tuple[int, int], ...]:
+    pairs: list[tuple[str, str]] = []
+    for item in [arcs] if isinstance(arcs, str) else arcs:
+        chains = (
+            [part.replace("→", "->").split("->") for part in item.split(",")] if isinstance(item, str) else [[*item]]
+        )
+        for names in chains:
+            if len(names) < 2 or not all(map(str.strip, names)):
+                raise SymbnError(f"{item} is not an arc", hint='Write it as "A -> B", in quotes.')
+            pairs += pairwise(names)
+
+    def ends(name: str) -> Iterable[int]:
+        return range(len(model.names)) if name.strip() == "*" else [find_variable(model, name.strip())]
+
+    for parent, child in pairs:
+        if parent.strip() == child.strip() != "*":
+            raise SymbnError(f"an arc from {parent.strip()} to itself would be a cycle")
+    return tuple(dict.fromkeys((p, c) for parent, child in pairs for p in ends(parent) for c in ends(child) if p != c))

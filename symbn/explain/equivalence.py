@@ -1,0 +1,38 @@
+"""Whether two networks are equivalent."""
+
+from collections.abc import Sequence, Set
+
+from symbn.document.blocks import Block, Cell, Heading, Paragraph, Result, Step, Table
+from symbn.explain.notation import Notation, Style
+from symbn.explain.records import arcs_text
+from symbn.tasks.equivalence import Equivalence
+from symbn.tasks.problem import Problem
+
+_SIDES = ("first", "second")
+
+
+def explain(problem: Problem, result: Equivalence, style: Style) -> list[Block]:
+    write = Notation(result.model, style)
+    blocks: list[Block] = [Heading("Are the two networks equivalent?")]
+    if style.working:
+        found: Sequence[Set[tuple[int, ...]]]
+        for sentence, found in (
+            ("List the links: the arcs without their directions.", result.links),
+            ("List the v-structures: two parents of one child that have no link between them.", result.colliders),
+        ):
+            lists = [arcs_text(write, sorted(items), "—") for items in found]
+            blocks.append(Step(sentence, (Table(tuple(zip(map(str.capitalize, _SIDES), lists, strict=True))),)))
+    lines: list[tuple[Cell, ...]] = [
+        (f"{kind} only in the {side}", arcs_text(write, items, "—"))
+        for at, side in enumerate(_SIDES)
+        for kind, items in zip(("Links", "V-structures"), result.only(at), strict=True)
+        if items
+    ]
+    lines += [("Reversed in the second", arcs_text(write, result.reversed, "→"))] * bool(result.reversed)
+    verdict = (
+        "Yes. They have the same links and v-structures, so they assert the same independences, and observation "
+        "alone cannot tell their arcs apart. Their tables were not compared."
+        if result.value
+        else "No. They assert different independences."
+    )
+    return [*blocks, Result((Paragraph(verdict), *([Table(tuple(lines))] if lines else [])))]

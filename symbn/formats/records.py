@@ -1,0 +1,270 @@
+"""From a sheet's words to the states of variables. Whatever is not understood is an error or a note, never a guess."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from decimal import Decimal
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from symbn.errors import LimitError, SymbnError, counted, listing, suggestion
+from symbn.formats.sheets import Column, Sheet, read_sheet
+from symbn.formats.spreadsheet import unguarded
+from symbn.learning.data import MISSING, Data
+from symbn.model.model import Model
+from symbn.model.names import match_variable
+from symbn.model.table import Array
+from symbn.model.variable import TRUTH_WORDS, Variable
+
+_MISSING_WORDS = ("", "?", "*", "na")
+_READ_AS_NULL = ("None", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan")
+_COUNT_TITLES = ("count", "counts", "freq", "frequency", "n", "weight", "_weight", "cases", "numcases")
+_MOST_STATES = 100
+_MOST_CASES = 10**15
+_FEWEST_TO_LOOK_LIKE_IDS = 20
+# A comma before three digits may be a thousands separator, so it is not taken for a decimal one.
+_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,30}(?:\.[0-9]{0,30}|,(?![0-9]{3}$)[0-9]{1,30})?|\.[0-9]{1,30})")
+
+
+def read_data(
+    source: Any, model: Model | None, *, counts: str | None = None, by: str | None = None, sheet: str | None = None
+) -> Data:
+    """The records of a file, a frame or a list. Without a model, each column becomes a variable.
+
+    `counts` names a column that says how many cases each row stands for, and `by` one that puts the rows in groups.
+    """
+    table = read_sheet(source, None if model is None else lambda title: _variable(model, title) is not None, sheet)
+    if not len(table.rows):
+        raise SymbnError(f"{table.name} has no records")
+    counting = None if counts is None else _column(table, counts)
+    others = [column for column in table.columns if column is not counting]
+    if model is None:
+        variables, columns, notes = _inferred(table, others)
+    else:
+        variables, columns, notes = model.variables, _matched(table, model, others), []
+        if counting is not None and _variable(model, counting.title) is not None:
+            raise SymbnError(f"{_plain(counting.title)} is a variable, so it cannot be the column of counts")
+    largest = max(len(variable.states) for variable in variables)
+    cells = np.full((len(variables), len(table.rows)), MISSING, np.min_scalar_type(-largest - 1))
+    for variable, column in columns.items():
+        cells[variable] = _states(table, variables[variable], column)
+    grouping = None if by is None else _column(table, by)
+    owner = next((variable for variable, column in columns.items() if column is grouping), None)
+    if owner is not None:
+        groups, labels = _groups(cells[owner], variables[owner].states)
+    elif grouping is not None:
+        groups, labels = _groups(_states(table, named := _variable_of(table, grouping), grouping), named.states)
+    else:
+        groups, labels = np.zeros(len(table.rows), np.intp), ()
+    used = {id(column) for column in (*columns.values(), counting, grouping)}
+    unused = [
+        _plain(column.title) or f"number {at} (no title)"
+        for at, column in enumerate(table.columns, 1)
+        if id(column) not in used and (column.title.strip() or any(map(_plain, _used(column).values())))
+    ]
+    if model is not None and unused:
+        notes.append(_passed_over(unused, [name for v, name in enumerate(model.names) if v not in columns]))
+    if counts is None:
+        spare = unused if model is not None else [variable.name for variable in variables]
+        notes += [
+            f"Each row is taken as one case. If {title} says how many it stands for, use --counts {title}."
+            for title in spare
+            if title.casefold() in _COUNT_TITLES
+        ]
+    weights = table.repeats if counting is None else _counts(table, counting)
+    data = Data(
+        table.name, tuple(variables), cells, weights, table.rows, groups, labels, tuple(unused), (*table.notes, *notes)
+    )
+    data = data if weights.all() else data.recounted(weights)
+    if data.missing.all():
+        raise SymbnError(
+            f"{table.name} has no records: {'every cell is missing' if data.total else 'every count is 0'}"
+        )
+    return data
+
+
+def _plain(word: str) -> str:
+    return unicodedata.normalize("NFC", unguarded(word.strip()))
+
+
+def _number(word: str) -> Decimal | None:
+    return Decimal(word.replace(",", ".")) if _NUMBER.fullmatch(word) else None
+
+
+def _used(column: Column) -> dict[int, str]:
+    return {code: column.words[code] for code in np.flatnonzero(np.bincount(column.codes)).tolist()}
+
+
+def _place(table: Sheet, column: Column, codes: Sequence[int]) -> tuple[str, str]:
+    """Where the first of some words is, and which it is."""
+    record = np.isin(column.codes, codes).argmax()
+    word = column.words[column.codes[record]].strip()
+    return f"{table.name}, row {table.rows[record]}, column {_plain(column.title)}", word[:80]
+
+
+def _variable(model: Model, title: str) -> int | None:
+    found = (match_variable(model, name) for name in (unguarded(title), title, _plain(title)))
+    return next((variable for variable in found if variable is not None), None)
+
+
+def _column(table: Sheet, name: str) -> Column:
+    titles = [_plain(column.title) for column in table.columns]
+    found = [at for at, title in enumerate(titles) if title == name]
+    found = found or [at for at, title in enumerate(titles) if title.casefold() == name.strip().casefold()]
+    if len(found) != 1:
+        hint = suggestion(name, titles) * (not found) or f"Its columns are {listing(filter(None, titles))}."
+        raise SymbnError(f"{table.name} has {'more than one' if found else 'no'} column {name}", hint=hint)
+    return table.columns[found[0]]
+
+
+def _matched(table: Sheet, model: Model, columns: Sequence[Column]) -> dict[int, Column]:
+    found: dict[int, Column] = {}
+    for column in columns:
+        if (variable := _variable(model, column.title)) is None:
+            continue
+        name, other = model.names[variable], found.setdefault(variable, column)
+        if other is not column:
+            if (_plain(column.title) == name) == (_plain(other.title) == name):
+                raise SymbnError(f"{table.name} has two columns for {name}", hint="Remove or rename one of them.")
+            found[variable] = column if _plain(column.title) == name else other
+    if not found:
+        raise SymbnError(
+            f"no column of {table.name} names a variable of the network",
+            hint=f"The columns are {listing(c.title for c in columns)}, and the variables {listing(model.names)}.",
+        )
+    return found
+
+
+def _passed_over(titles: Sequence[str], absent: Sequence[str]) -> str:
+    guesses = [f" For {title}: {guess}" for title in titles[:12] if (guess := suggestion(title, absent))]
+    which = "column that names" if len(titles) == 1 else "columns that name"
+    return f"Passed over the {which} no variable: {listing(titles)}.{''.join(guesses)}"
+
+
+def _state(variable: Variable, word: str) -> int | None:
+    """The state that a word names, else MISSING, else None. A number names the only state of that value."""
+    plain = _plain(word)
+    for spelling in unguarded(word), word, plain:
+        if (state := variable.find(spelling)) is not None:
+            return state
+    if plain.casefold() in _MISSING_WORDS:
+        return MISSING
+    if (number := _number(plain)) is None:
+        return None
+    equal = [state for state, name in enumerate(variable.states) if _number(name) == number]
+    return equal[0] if len(equal) == 1 else variable.find(str(int(number))) if number in (0, 1) else None
+
+
+def _states(table: Sheet, variable: Variable, column: Column) -> Array:
+    used = _used(column)
+    states = {code: _state(variable, word) for code, word in used.items()}
+    if unknown := [code for code, state in states.items() if state is None]:
+        place, word = _place(table, column, unknown)
+        others = f" (and {counted(len(unknown) - 1, 'other value')} of the column)" * (len(unknown) > 1)
+        raise SymbnError(
+            f'{place}: {variable.name} has no state "{word}"{others}',
+            hint=f"Its states are {listing(variable.states, 40)}, and a missing cell is empty, ?, * or NA. "
+            f"{suggestion(word, variable.states)}".strip(),
+        )
+    if table.has_nulls and (nulls := [code for code, word in used.items() if not word]):
+        for state, name in enumerate(variable.states):
+            if name in _READ_AS_NULL and state not in states.values():
+                raise SymbnError(
+                    f"{_place(table, column, nulls)[0]}: the cell is null, which may be the state {name} or missing",
+                    hint=f"pandas reads {name} as null unless it is given keep_default_na=False. Pass the file's path, "
+                    f'or fill the nulls with "{name}" or "?".',
+                )
+    lookup = np.zeros(max(used) + 1, np.int32)
+    lookup[list(states)] = np.array(list(states.values()))
+    return lookup[column.codes]
+
+
+def _counts(table: Sheet, column: Column) -> Array:
+    used = _used(column)
+    # Three zeros after a point or a comma may be thousands.
+    found = {code: re.fullmatch(r"([0-9]{1,15})(?:[.,]00?)?", word.strip()) for code, word in used.items()}
+    if bad := [code for code, match in found.items() if match is None]:
+        place, word = _place(table, column, bad)
+        raise SymbnError(
+            f'{place}: "{word}" is not a count', hint="Write a whole number from 0 up, without thousands separators."
+        )
+    lookup = np.zeros(max(used) + 1, np.int64)
+    lookup[list(found)] = [int(match[1]) for match in found.values() if match]
+    if lookup[column.codes].astype(float) @ table.repeats > _MOST_CASES:
+        raise LimitError(f"the counts of {table.name} add up to more than {_MOST_CASES:,}, which is the limit")
+    counts: Array = lookup[column.codes] * table.repeats
+    return counts
+
+
+def _groups(states: Array, names: Sequence[str]) -> tuple[Array, tuple[str, ...]]:
+    return np.where(states == MISSING, len(names), states).astype(np.intp), (*names, "(missing)")
+
+
+def _values(column: Column) -> list[str]:
+    words = dict.fromkeys(map(_plain, _used(column).values()))
+    return [word for word in words if word.casefold() not in _MISSING_WORDS]
+
+
+def _variable_of(table: Sheet, column: Column) -> Variable:
+    """A variable whose states are a column's values: true before false, else numbers by size and words by alphabet."""
+    name, words = _plain(column.title), _values(column)
+    numbers = {word: _number(word) for word in words}
+    if None not in numbers.values():
+        shortest = {numbers[word]: word for word in sorted(words, key=lambda word: (len(word), word), reverse=True)}
+        # 1 and 1.0 are one number, but 1.1 and 1.10, or 1 and 01, may be two codes.
+        words = [
+            word
+            for word in words
+            if shortest[numbers[word]] != re.sub(r"[.,]0+$", "", word) or shortest[numbers[word]] == word
+        ]
+        states = sorted(words, key=lambda word: (numbers[word], word))
+    elif {TRUTH_WORDS.get(word.casefold()) for word in words} == {True, False}:
+        true, false = (min(w for w in words if TRUTH_WORDS[w.casefold()] == truth) for truth in (True, False))
+        states = [true, false] if Variable(name, (true, false)).true == 0 else ["T", "F"]
+    else:
+        states = sorted(words, key=lambda word: (word.casefold(), word))
+        for one, other in pairwise(states):
+            if one.casefold() == other.casefold():
+                raise SymbnError(
+                    f"{table.name}, column {name}: {one} and {other} may be one state or two",
+                    hint="Spell them alike, or declare the states in a network and learn its arcs with --structure.",
+                )
+    return Variable(name, tuple(states))
+
+
+def _inferred(table: Sheet, columns: Sequence[Column]) -> tuple[Sequence[Variable], dict[int, Column], list[str]]:
+    """A variable for each column that has a title and holds categories."""
+    _check_header(table, columns)
+    chosen, notes = [], []
+    for column in columns:
+        name, size = _plain(column.title), len(_values(column))
+        is_id = size == table.repeats.sum() and (size >= _FEWEST_TO_LOOK_LIKE_IDS or name.casefold() == "id")
+        if not name or not size:
+            why = f"the column {name}, which is empty" if name else "a column with no title"
+            notes += [f"Passed over {why}."] * bool(name or size)
+        elif size > _MOST_STATES or (is_id and len(columns) == len(table.columns)):
+            notes.append(f"Passed over the column {name}: its {size:,} different values are too many to be states.")
+        else:
+            chosen.append(column)
+    if not chosen:
+        raise SymbnError(f"no column of {table.name} holds categories", hint=" ".join(notes))
+    return [_variable_of(table, column) for column in chosen], dict(enumerate(chosen)), notes
+
+
+def _check_header(table: Sheet, columns: Sequence[Column]) -> None:
+    titled = [column for column in columns if column.title.strip()]
+    titles = [_plain(column.title) for column in titled]
+    echoes = [np.isin(c.codes, [code for code, word in _used(c).items() if word == c.title]) for c in titled]
+    if titled and all(echo.any() for echo in echoes) and titles != list(map(str, range(len(titles)))):
+        if len(titled) > 1 and all(echo.sum() == 1 and (echo == echoes[0]).all() for echo in echoes):
+            row = table.rows[echoes[0].argmax()]
+            raise SymbnError(f"{table.name}, row {row}: the header is repeated", hint="Remove that row.")
+        raise SymbnError(
+            f"the first row of {table.name} looks like a record: {listing(titles)}",
+            hint="Add a header that names the variables.",
+        )
+    for at, title in enumerate(titles):
+        if title in titles[:at]:
+            raise SymbnError(f"{table.name} has two columns named {title}", hint="Remove or rename one of them.")

@@ -1,0 +1,1 @@
+"""Learning from records: counts, EM, structure search, scores and tests."""

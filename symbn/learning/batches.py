@@ -1,0 +1,111 @@
+"""Plans that treat many records at once, by giving every factor one more variable: the record."""
+
+from collections.abc import Iterator, Sequence
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from symbn import limits
+from symbn.errors import LimitError, SymbnError, listing
+from symbn.learning.data import Data
+from symbn.model.model import Model
+from symbn.model.table import Array
+from symbn.plan.orders import heuristic_order
+from symbn.plan.reverse import Reversed, reverse
+from symbn.plan.steps import SMALL_PRODUCT, Scope, push_sums
+
+SECONDS_PER_CELL = 3e-9
+_CELLS_AT_ONCE = 8_000_000
+_MOST_RECORDS = 4096
+_MOST_CELLS = 500_000_000
+_CELLS_PER_TABLE_WORTH_SPLITTING = 1000
+_CELLS_PER_TABLE_TO_PLAN = 200_000
+
+
+class Batch(NamedTuple):
+    """Records, and the plan for Σ_free Π tables with its reverse pass.
+
+    The plan's inputs are the tables that mention a free variable, then an indicator for each free variable. The other
+    variables are in every record, so they are looked up and not summed over. `cells` is the work for one record.
+    """
+
+    records: Array
+    free: Scope
+    tables: Scope
+    backward: Reversed
+    cells: int
+
+    def parts(self) -> Iterator[Array]:
+        """The records, as many at a time as keeps the memory bounded."""
+        size = max(1, min(_MOST_RECORDS, _CELLS_AT_ONCE // self.cells))
+        return (self.records[start : start + size] for start in range(0, len(self.records), size))
+
+
+def batch_of(model: Model, records: Array, free: Scope, *, forecasts: bool = False) -> Batch:
+    """The reverse pass gives the tables' adjoints or, for `forecasts`, the indicators'."""
+    record, chosen = len(model.variables), set(free)
+    touched = chosen.union(*(model.graph.children[variable] for variable in free))
+    tables = tuple(sorted(touched.difference(model.decisions)))
+    scopes = [tuple(v for v in model.families[table] if v in chosen) for table in tables] + [(v,) for v in free]
+    sizes = {variable: model.sizes[variable] for variable in free}
+    order = heuristic_order(scopes, sizes, [free], "min-fill", model.alphabetical)
+    # Planned for many records, every step is split into products of two, and costs nothing to start.
+    plan = push_sums([(*scope, record) for scope in scopes], {**sizes, record: SMALL_PRODUCT + 1}, order)
+    backward = reverse(plan, plan.inputs[len(tables) :] if forecasts else plan.inputs[: len(tables)], (record,))
+    # Counted for one record, a step goes to a matrix product only if each record's matrices are large.
+    steps = [
+        step._replace(cells=prod(sizes.get(v, 1) for v in step.scope + step.eliminated)) for step in backward.plan.steps
+    ]
+    backward = backward._replace(plan=backward.plan._replace(steps=steps))
+    return Batch(records, free, tables, backward, sum(step.cells for step in steps))
+
+
+def incomplete(model: Model, data: Data) -> Array:
+    """Which records lack a chance variable. A decision has no distribution, so one that matters cannot be missing."""
+    for decision in data.gaps.intersection(model.decisions):
+        if affected := [model.names[child] for child in model.graph.children[decision] if child not in model.decisions]:
+            raise SymbnError(
+                f"{data.name}, row {data.rows[data.missing[decision]].min()}: the decision {model.names[decision]} is "
+                f"missing, but {listing(affected)} cannot be predicted without it",
+                hint="A decision has no probabilities to fill it in from, so every record must give it.",
+            )
+    return np.asarray(data.missing[sorted(data.gaps.difference(model.decisions))].any(axis=0))
+
+
+def batches_for(model: Model, data: Data) -> list[Batch]:
+    """Batches of the incomplete records. Fewer records lack fewer variables, so a costly batch is split in two."""
+    chance = np.array(sorted(data.gaps.difference(model.decisions)), int)
+    records = np.flatnonzero(incomplete(model, data))
+    if not len(records):
+        return []
+    lacking = data.missing[chance]
+    pending, batches = [records[np.lexsort(np.packbits(lacking[:, records], axis=0))]], []
+    spent = 0
+    while pending:
+        records = pending.pop()
+        gaps = lacking[:, records]
+        batch = batch_of(model, records, tuple(chance[gaps.any(axis=1)].tolist()))
+        per_table = batch.cells // len(batch.tables)
+        costly = per_table > _CELLS_PER_TABLE_WORTH_SPLITTING and per_table * len(records) > _CELLS_PER_TABLE_TO_PLAN
+        if (costly or batch.cells > _MOST_CELLS) and (gaps[:, 0] != gaps[:, -1]).any():
+            pending += np.array_split(records, 2)
+            continue
+        batches.append(batch)
+        spent += work([batch])
+        check_size(data, batch, spent)
+    return batches
+
+
+def work(batches: Sequence[Batch]) -> int:
+    """The cells that one pass over the batches computes."""
+    return sum(batch.cells * len(batch.records) for batch in batches)
+
+
+def check_size(data: Data, batch: Batch, cells: int) -> None:
+    if batch.cells > _MOST_CELLS or cells > limits.SECONDS / SECONDS_PER_CELL:
+        raise LimitError(
+            f"summing over what the records of {data.name} lack is too large a job: "
+            f"the plan for row {data.rows[batch.records].min()} has width {batch.backward.plan.width - 1}",
+            hint="Use fewer records, records with fewer missing cells, or a network with fewer arcs.",
+        )

@@ -1,0 +1,36 @@
+"""The arguments that the commands which read records share."""
+
+import argparse
+from typing import Any
+
+from symbn.api.answer import Answer
+from symbn.api.report import Report
+from symbn.errors import SymbnError
+
+
+def add_data(group: "argparse._ArgumentGroup", *, required: bool, prior: int) -> None:
+    group.add_argument(
+        "--data", metavar="FILE", required=required, help="records as CSV or .xlsx, or - for standard input"
+    )
+    group.add_argument("--counts", metavar="COLUMN", help="the column that says how many cases each row stands for")
+    group.add_argument("--sheet", metavar="NAME", help="the workbook's sheet, if several hold records")
+    group.add_argument("--prior", metavar="N", help=f"a pseudo-count for every cell (default: {prior})")
+    group.add_argument(
+        "--sample-size", metavar="N", help="a prior as an equivalent sample size, spread over each table"
+    )
+    group.add_argument("--tie", action="append", metavar="A,B", help="variables that share one table; may be repeated")
+    group.add_argument("--seed", type=int, metavar="N", help="for whatever is drawn at random (default: 1)")
+
+
+def chosen(arguments: argparse.Namespace, *more: str) -> dict[str, Any]:
+    """The options that were given, as the keywords of the Python function."""
+    if arguments.data == arguments.network == "-":
+        raise SymbnError("the network and the records cannot both come from standard input")
+    keys = ("counts", "sheet", "prior", "sample_size", "tie", "seed", *more)
+    return {key: value for key in keys if (value := getattr(arguments, key)) is not None}
+
+
+def report_of(answer: Answer, arguments: argparse.Namespace) -> Report:
+    """The answer, with its working if that was asked for."""
+    write = answer.derive if arguments.working else answer.report
+    return write(notation=arguments.notation, digits=arguments.digits, full=arguments.full)
