@@ -1,13 +1,24 @@
 """Pictures that can be saved, and that a notebook shows."""
 
 import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from symbn.document import figures, render
+from symbn.algebra.interval import UndecidedError
+from symbn.api.answer import Answer, task_for
+from symbn.document import blocks, figures, render
 from symbn.errors import SymbnError
+from symbn.explain.pictures import network_picture, question_picture
 from symbn.formats.files import write_bytes
+from symbn.model.events import variables_of
+from symbn.model.model import Model
+from symbn.model.questions import Marginals, Probability, Sampler
+from symbn.tasks.clauses import pose
+from symbn.tasks.evidence import act, can_happen, impossible
+from symbn.tasks.marginals import marginals
+from symbn.tasks.problem import Problem, Settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -45,3 +56,57 @@ class Picture:
 
     def _repr_svg_(self) -> str:
         return self.svg()
+
+
+def draw(model: Model, question: str | None = None) -> Picture:
+    """The network. A probability marks its question and evidence, and puts each variable's posterior on its node.
+
+    Any other question gives the picture of its own answer, such as the paths of a d-separation or the junction tree.
+    """
+    if question is None:
+        return Picture(network_picture(model))
+    from symbn.language.questions import read_query
+
+    query = read_query(model, question)
+    problem = pose(model, query.clauses, Settings())
+    if isinstance(query.question, Probability | Marginals):
+        return Picture(_posterior_picture(problem, query.question))
+    document = Answer(problem, task_for(query), query).report().write(True)
+    if not (pictures := list(_pictures(document.blocks))):
+        raise SymbnError(
+            "the answer to this question has no picture",
+            hint="Draw a probability, a d-separation or jointree(), or leave the question out.",
+        )
+    return Picture(pictures[-1])
+
+
+def _posterior_picture(problem: Problem, question: Probability | Marginals) -> figures.Graph:
+    """There are bars only if every variable has one distribution, in numbers."""
+    if isinstance(problem.clauses.method, Sampler):
+        raise SymbnError("the bars of a picture are exact, not estimates", hint="Leave out `using`.")
+    given, actions, resources = question.given, question.actions, problem.settings.resources
+    asked = question.over + variables_of(question.event) if isinstance(question, Probability) else ()
+    each = question.each if isinstance(question, Probability) else ()
+    done = act(problem.model, given, actions)
+
+    def picture(exact: bool) -> figures.Graph:
+        settings = problem.settings._replace(exact=exact)
+        bars = marginals(problem._replace(settings=settings), Marginals(given, actions)).values
+        return question_picture(problem.model, asked, given, actions, bars)
+
+    if not (each or done.letters or None in done.tables):
+        try:
+            return picture(exact=False)
+        except UndecidedError:
+            return picture(exact=True)
+    if not can_happen(done, given, resources):
+        raise impossible(done, given, resources)
+    return question_picture(problem.model, asked, given, actions, roles=dict.fromkeys(each, "evidence"))
+
+
+def _pictures(content: Iterable[blocks.Block]) -> Iterator[figures.Picture]:
+    for block in content:
+        if isinstance(block, blocks.Figure):
+            yield block.picture
+        elif isinstance(block, blocks.Step | blocks.Result):
+            yield from _pictures(block.body)

@@ -133,6 +133,7 @@ def reasons(factors: Factors) -> list[Inline]:
         for leaf in leaves:
             total = product(*sums(write, [leaf] * (leaf not in known), {}), table_term(write, leaf, known, summed))
             why = " is not an ancestor of the question or the evidence, so it sums to 1: "
+            why = " then sums to 1 too: " if lines else why
             lines.append((write.variable(leaf), why, row(total, "=", 1), "."))
     else:
         why = " are not ancestors of the question or the evidence, so their tables sum to 1, leaves first."

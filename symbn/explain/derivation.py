@@ -33,7 +33,9 @@ def dropping(factors: Factors, goal: Goal, notes: Sequence[Block] = ()) -> Itera
     if lines := reasons(factors):
         count = len(factors.selection.tables)
         rest = Paragraph(f"The product of the {count:,} tables that remain is left out; --full writes it.")
-        left = Equations((goal.line(factors.flat()),)) if factors.readable else rest
+        left: Block = Equations((goal.line(factors.flat()),)) if factors.readable else rest
+        if count == 1 and not factors.hidden and goal.left == factors.term(0):
+            left = Paragraph(("What remains is ", goal.left, " itself, which is in the table."))
         yield Step("Drop what cannot change the answer.", (bullets(lines), left, *notes))
 
 

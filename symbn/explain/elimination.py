@@ -18,9 +18,9 @@ _ENTRIES_TABULATED = 16
 _OPERANDS_WRITTEN = 16
 
 _HEURISTICS = {
-    "min-fill": "min-fill: each time the variable that joins the fewest new pairs of neighbours",
-    "min-degree": "min-degree: each time the variable with the fewest neighbours",
-    "min-weight": "min-weight: each time the variable that leaves the smallest factor",
+    "min-fill": "min-fill (fewest new edges first, ties alphabetical)",
+    "min-degree": "min-degree (fewest neighbours first, ties alphabetical)",
+    "min-weight": "min-weight (smallest new factor first, ties alphabetical)",
 }
 
 
@@ -35,12 +35,12 @@ def order_sentence(factors: Factors, ordered_by: str, order: Order) -> Inline:
     if ordered_by == "user":
         why = "as asked" if set(named).issuperset(hidden) else "as asked, and then by min-fill"
     elif ordered_by in _HEURISTICS:
-        why = f"by {_HEURISTICS[ordered_by]}, ties alphabetical"
+        why = f"by {_HEURISTICS[ordered_by]}"
     else:
         why = "the cheapest that a search found"
     whole = factors.readable and len(hidden) > 1
     listed = write.variables(hidden) if whole else row(write.variables(hidden[:_STEPS_LISTED]), ",", "…")
-    return " The order of elimination is ", listed, f", {why}.", aside
+    return " The order is ", listed, f", {why}.", aside
 
 
 def summing_steps(factors: Factors, steps: Sequence[planned.Step]) -> list[Block]:
@@ -67,7 +67,8 @@ def summing_steps(factors: Factors, steps: Sequence[planned.Step]) -> list[Block
 
 def worked_step(factors: Factors, step: planned.Step, sentence: Inline, after: Sequence[Block] = ()) -> Step:
     """The new factor's definition and its entries."""
-    write, name, body = factors.write, factors.term(step.result), (*entries(factors, step), *after)
+    write, name = factors.write, factors.term(step.result)
+    body = (*entries(factors, step, name), *after)
     if write.style.notation != "koller" or not step.eliminated:
         return Step(sentence, body, row(name, "=", product(*abridged(factors, factors.summed(step)))))
 
@@ -95,7 +96,7 @@ def can_substitute(factors: Factors, step: planned.Step) -> bool:
     return small and all(map(factors.has_numbers, step.operands))
 
 
-def entries(factors: Factors, step: planned.Step) -> list[Block]:
+def entries(factors: Factors, step: planned.Step, name: Math) -> list[Block]:
     """A factor's entries with the sums that give them, or without the sums, or only their count."""
     write, cells = factors.write, factors.plan.cells(step.result)
     size = f"{count_text(cells)} {'entry' if cells == 1 else 'entries'}"
@@ -108,9 +109,9 @@ def entries(factors: Factors, step: planned.Step) -> list[Block]:
     values = [factors.number(step.result, world) for world in worlds]
     if substituting:
         sums = [factors.substituted(step, world) for world in worlds]
-        return [worked_lines(factors, factors.term(step.result), worlds, sums, values)]
+        return [worked_lines(factors, name, worlds, sums, values)]
     note = Paragraph(f"The sums are left out: each has {counted(step.cells // cells, 'term')}.")
-    return [note, value_lines(factors, factors.term(step.result), worlds, values)]
+    return [note, value_lines(factors, name, worlds, values)]
 
 
 def worked_lines(

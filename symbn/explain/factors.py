@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from itertools import product as combinations
@@ -40,9 +41,16 @@ def shown(write: Notation, value: Scalar, fractions: Collection[Fraction] | bool
     """A number within a sum. One too long to follow by hand is rounded."""
     math = write.number(value, fractions)
     if isinstance(math, Number) and len(math.text) > _LONGEST_NUMBER and not write.style.full:
-        rounded = decimal_text(value, write.style.digits)
-        return Shown(Number(rounded), write.is_exact(value) and Fraction(rounded) == value)
+        return rounded(write, value)
     return Shown(math, write.is_exact(value))
+
+
+def rounded(write: Notation, value: Scalar) -> Shown:
+    """A number to the reader's digits. A formula stays as it is."""
+    if isinstance(value, Formula):
+        return Shown(write.number(value))
+    text = decimal_text(value, write.style.digits)
+    return Shown(Number(text), write.is_exact(value) and Fraction(Decimal(text)) == value)
 
 
 def sum_of_products(terms: Iterable[Sequence[Shown]]) -> Shown:
@@ -123,7 +131,9 @@ class Factors:
 
     @cached_property
     def numbers(self) -> dict[int, int]:
-        return {step.result: number for number, step in enumerate(self.plan.steps, self.first)}
+        """The total comes last, even where a reverse pass follows it."""
+        slots = sorted(self.makers, key=lambda slot: slot == self.plan.outputs[0])
+        return {slot: number for number, slot in enumerate(slots, self.first)}
 
     @cached_property
     def hidden(self) -> dict[int, None]:
@@ -172,7 +182,8 @@ class Factors:
             own = held[step.result] = {table for slot in step.operands for table in held[slot]}
             known = sorted({v for table in own for v in families[table] if v in fixed}, key=self._ranks.__getitem__)
             variables = [*step.scope, *known]
-            sides[step.result] = [v for v in variables if v in own], [v for v in variables if v not in own]
+            head, given = [v for v in variables if v in own], [v for v in variables if v not in own]
+            sides[step.result] = (head, given) if head else (given, [])
         return sides
 
     def sums(self, variables: Iterable[int]) -> list[Math]:

@@ -1,18 +1,17 @@
 """The division that ends a posterior's derivation, as each notation writes it."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from itertools import groupby
 
 from symbn.algebra.formula import Formula
 from symbn.algebra.interval import Interval
-from symbn.algebra.scalar import Scalar, decimal_text
+from symbn.algebra.scalar import Scalar
 from symbn.document.blocks import Block, Equations, Line, Paragraph
-from symbn.document.math import Math, Number, Word, fenced, ratio, row
+from symbn.document.math import Math, Word, fenced, ratio, row
 from symbn.explain.brackets import bracketed
 from symbn.explain.conditioning import Goal, normalising_constant
 from symbn.explain.derivation import entry_at, is_fractional
-from symbn.explain.factors import Factors, Shown, World, is_short, relation, shown, sum_of_products
+from symbn.explain.factors import Factors, Shown, World, is_short, relation, rounded, shown, sum_of_products
 from symbn.explain.notation import Notation
 from symbn.explain.results import sides
 from symbn.tasks.probability import Posterior, axes_of
@@ -37,12 +36,17 @@ def normalising_lines(
             blocks.append(Paragraph((condition, ":")))
         below = shown(write, total, is_fractional(factors))
         added = sum_of_products([value] for _, value in terms)
-        if not isinstance(total, Interval) and total == 1 and not result.asked:
+        if not isinstance(total, Interval) and total == 1 and _single(result):
             blocks.append(Paragraph("These already sum to 1."))
             continue
         blocks.append(Equations((_total(factors, added, below),)))
         blocks.append(Equations(tuple(_quotients(result, factors, terms, below, goal))))
     return blocks
+
+
+def _single(result: Posterior) -> bool:
+    """Whether each answer is one entry of the last product, and not a sum of several."""
+    return all(len(states) == 1 for states in result.asked.values())
 
 
 def _total(factors: Factors, added: Shown, total: Shown) -> Line:
@@ -73,10 +77,10 @@ def _quotients(
         lines.append(Line(left, relation(above, total), _ending(write, quotient, value, above, total)))
     if not aima or result.asked or len(values) < 2 or any(isinstance(value, Formula) for value in values):
         return lines
-    rounded = [_rounded(write, value) for value in values]
+    decimals = [rounded(write, value) for value in values]
     scaled = goal.right([fenced(*(value.math for _, value in terms), brackets="⟨⟩")])
-    exact = relation(*(value for _, value in terms), *rounded)
-    vector = row(scaled, exact, fenced(*(value.math for value in rounded), brackets="⟨⟩"))
+    exact = relation(*(value for _, value in terms), *decimals)
+    vector = row(scaled, exact, fenced(*(value.math for value in decimals), brackets="⟨⟩"))
     left = write.p(*sides(write, question, {v: terms[0][0][v] for v in question.each}))
     whole = len(terms) == write.model.cells(v for v in axes if v not in question.each)
     return [Line(left, relation(*(value for _, value in terms)), vector)] if whole else lines
@@ -103,10 +107,5 @@ def _ending(write: Notation, quotient: Math, value: Scalar, *parts: Shown) -> Ma
     """The quotient and its decimal. A formula is left for the answer, where it stands once."""
     if isinstance(value, Formula):
         return quotient
-    rounded = _rounded(write, value)
-    return row(quotient, relation(*parts, rounded), rounded.math)
-
-
-def _rounded(write: Notation, value: Scalar) -> Shown:
-    text = decimal_text(value, write.style.digits)
-    return Shown(Number(text), write.is_exact(value) and Fraction(text) == value)
+    decimal = rounded(write, value)
+    return row(quotient, relation(*parts, decimal), decimal.math)

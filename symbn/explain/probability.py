@@ -5,7 +5,6 @@ from contextlib import suppress
 from itertools import islice, product
 
 from symbn import limits
-from symbn.algebra.formula import Formula
 from symbn.algebra.scalar import Scalar
 from symbn.document.blocks import Block, Equations, Heading, Inline, Line, Paragraph, Result, Step
 from symbn.document.math import Math, call, ratio
@@ -14,6 +13,7 @@ from symbn.explain import conditioning, derivation
 from symbn.explain.conditioning import Goal, joint_of
 from symbn.explain.elimination import count_text, work_sentence, work_table
 from symbn.explain.factors import Factors, World
+from symbn.explain.formulas import undefined_blocks
 from symbn.explain.normalising import division_lines, normalising_lines
 from symbn.explain.notation import Notation, Style
 from symbn.explain.results import outcomes, sides
@@ -42,13 +42,8 @@ def explain(problem: Problem, result: Posterior, style: Style) -> list[Block]:
         lines.append(Paragraph(f"These are the first {len(cells):,} of {len(result.values):,} rows; --full lists all."))
     if result.counted and not style.working:
         lines.append(Paragraph(_work(problem, _plans(result, write))))
-    if any(isinstance(value, Formula) for value in result.values) or result.model.letters:
-        lines += _undefined(problem, result, write)
+    lines += undefined_blocks(problem, result, write)
     return [*blocks, Result(tuple(lines))]
-
-
-def _undefined(problem: Problem, result: Posterior, write: Notation) -> list[Block]:
-    return []
 
 
 def working(problem: Problem, result: Posterior, write: Notation) -> list[Block]:

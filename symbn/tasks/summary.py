@@ -34,10 +34,15 @@ def chance_variables(model: Model) -> list[int]:
     return [position for position, variable in enumerate(model.variables) if not variable.decision]
 
 
+def free_in_table(model: Model, variable: int) -> int:
+    """Each row sums to 1, so its last entry is not free."""
+    return (model.sizes[variable] - 1) * model.cells(model.graph.parents[variable])
+
+
 def free_numbers(model: Model) -> tuple[int, int]:
     """The numbers that fix the tables, and those that would fix the full joint (for each choice of the decisions)."""
     chance = chance_variables(model)
-    free = sum((model.sizes[v] - 1) * model.cells(model.graph.parents[v]) for v in chance)
+    free = sum(free_in_table(model, variable) for variable in chance)
     return free, (model.cells(chance) - 1) * model.cells(model.decisions)
 
 
