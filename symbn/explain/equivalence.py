@@ -15,11 +15,11 @@ def explain(problem: Problem, result: Equivalence, style: Style) -> list[Block]:
     write = Notation(result.model, style)
     blocks: list[Block] = [Heading("Are the two networks equivalent?")]
     if style.working:
-        found: Sequence[Set[tuple[int, ...]]]
-        for sentence, found in (
+        steps: list[tuple[str, Sequence[Set[tuple[int, ...]]]]] = [
             ("List the links: the arcs without their directions.", result.links),
             ("List the v-structures: two parents of one child that have no link between them.", result.colliders),
-        ):
+        ]
+        for sentence, found in steps:
             lists = [arcs_text(write, sorted(items), "—") for items in found]
             blocks.append(Step(sentence, (Table(tuple(zip(map(str.capitalize, _SIDES), lists, strict=True))),)))
     lines: list[tuple[Cell, ...]] = [

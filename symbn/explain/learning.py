@@ -39,6 +39,9 @@ def _summary(result: Learned, write: Notation) -> list[tuple[Cell, ...]]:
     lines: list[tuple[Cell, ...]] = []
     if climb is not None:
         name = _SCORES[climb.search.score]
+        variables, more = capped(result.model.variables, 12, write.style)
+        states = "; ".join(f"{each.name}: {', '.join(each.states)}" for each in variables)
+        lines.append(("States", states + "; and more (--full lists them)" * bool(more)))
         lines.append(("Arcs", f"{len(climb.graph.arcs):,}, by hill climbing on {name}"))
         lines += [] if climb.score is None else [(name, row("≈", rounded(climb.score, write.style)))]
     method = "counting" if run is None else _progress(result, run)
@@ -109,7 +112,7 @@ def _warnings(result: Learned, write: Notation) -> list[Block]:
         remedy = (
             ". To learn such a row, add records that reach it, give the variable fewer parents, or tie it to another."
         )
-        blocks += [Paragraph((lead, between(rows), ", …" * bool(more), remedy)), *more]
+        blocks += [Paragraph((lead, between(rows), f" and {len(empty) - len(shown):,} more" * bool(more), remedy))]
     if zeros:
         listed, more = capped(sorted(zeros, key=lambda zero: zero[1]), 10, write.style)
         lines: list[tuple[Inline, ...]] = [

@@ -30,7 +30,7 @@ def capped(items: Iterable[T], most: int, style: Style) -> tuple[list[T], list[B
     rest = iter(items)
     shown = list(islice(rest, None if style.full else most))
     more = sum(1 for _ in rest)
-    return shown, [Paragraph(f"There are {more:,} more; --full lists them.")] if more else []
+    return shown, [Paragraph(f"That leaves out {more:,}; --full lists them all.")] if more else []
 
 
 def between(items: Iterable[Math], separator: str = ", ") -> Inline:

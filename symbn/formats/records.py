@@ -24,8 +24,10 @@ _COUNT_TITLES = ("count", "counts", "freq", "frequency", "n", "weight", "_weight
 _MOST_STATES = 100
 _MOST_CASES = 10**15
 _FEWEST_TO_LOOK_LIKE_IDS = 20
-# A comma before three digits may be a thousands separator, so it is not taken for a decimal one.
-_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,30}(?:\.[0-9]{0,30}|,(?![0-9]{3}$)[0-9]{1,30})?|\.[0-9]{1,30})")
+_NO_VALUE = re.compile(r"n/a|nan|null|-+|#[a-z/0]+[!?]?", re.IGNORECASE)
+_TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,30}(?:[.,][0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,3})?")
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[., '][0-9]{3})+")
 
 
 def read_data(
@@ -38,6 +40,7 @@ def read_data(
     table = read_sheet(source, None if model is None else lambda title: _variable(model, title) is not None, sheet)
     if not len(table.rows):
         raise SymbnError(f"{table.name} has no records")
+    _refuse_totals(table, model)
     counting = None if counts is None else _column(table, counts)
     others = [column for column in table.columns if column is not counting]
     if model is None:
@@ -89,8 +92,14 @@ def _plain(word: str) -> str:
     return unicodedata.normalize("NFC", unguarded(word.strip()))
 
 
-def _number(word: str) -> Decimal | None:
-    return Decimal(word.replace(",", ".")) if _NUMBER.fullmatch(word) else None
+def _folded(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).strip().casefold()
+
+
+def _readings(word: str) -> set[Decimal]:
+    """The numbers that a word may stand for: 1,000 is a thousand or 1, by the country."""
+    decimal = [word.replace(",", ".")] if _NUMBER.fullmatch(word) else []
+    return set(map(Decimal, decimal + [re.sub("[., ']", "", word)] * bool(_THOUSANDS.fullmatch(word))))
 
 
 def _used(column: Column) -> dict[int, str]:
@@ -149,12 +158,18 @@ def _state(variable: Variable, word: str) -> int | None:
     for spelling in unguarded(word), word, plain:
         if (state := variable.find(spelling)) is not None:
             return state
-    if plain.casefold() in _MISSING_WORDS:
+    folded = _folded(plain)
+    if folded in _MISSING_WORDS:
         return MISSING
-    if (number := _number(plain)) is None:
-        return None
-    equal = [state for state, name in enumerate(variable.states) if _number(name) == number]
-    return equal[0] if len(equal) == 1 else variable.find(str(int(number))) if number in (0, 1) else None
+    numbers, names = _readings(folded), list(map(_folded, variable.states))
+    equal = [
+        state
+        for state, name in enumerate(names)
+        if name == folded or (_NUMBER.fullmatch(name) and "," not in name and Decimal(name) in numbers)
+    ]
+    if not equal and numbers in ({0}, {1}):
+        return variable.find(str(int(*numbers)))
+    return equal[0] if len(equal) == 1 else None
 
 
 def _states(table: Sheet, variable: Variable, column: Column) -> Array:
@@ -210,27 +225,25 @@ def _values(column: Column) -> list[str]:
 def _variable_of(table: Sheet, column: Column) -> Variable:
     """A variable whose states are a column's values: true before false, else numbers by size and words by alphabet."""
     name, words = _plain(column.title), _values(column)
-    numbers = {word: _number(word) for word in words}
-    if None not in numbers.values():
-        shortest = {numbers[word]: word for word in sorted(words, key=lambda word: (len(word), word), reverse=True)}
+    hint = "or declare the states in a network and learn its arcs with --structure."
+    if doubtful := [code for code, word in _used(column).items() if _NO_VALUE.fullmatch(word.strip())]:
+        place, word = _place(table, column, doubtful)
+        if word.strip("-") or "+" not in words:
+            raise SymbnError(f'{place}: "{word}" may be a state or a missing cell', hint=f"Write ? for missing, {hint}")
+    if all(map(_NUMBER.fullmatch, words)):
         # 1 and 1.0 are one number, but 1.1 and 1.10, or 1 and 01, may be two codes.
-        words = [
-            word
-            for word in words
-            if shortest[numbers[word]] != re.sub(r"[.,]0+$", "", word) or shortest[numbers[word]] == word
-        ]
-        states = sorted(words, key=lambda word: (numbers[word], word))
+        distinct = set(words).difference(word for word in words if re.sub(r"[.,]00?$", "", word) in set(words) - {word})
+        states = sorted(distinct, key=lambda word: (Decimal(word.replace(",", ".")), word))
     elif {TRUTH_WORDS.get(word.casefold()) for word in words} == {True, False}:
         true, false = (min(w for w in words if TRUTH_WORDS[w.casefold()] == truth) for truth in (True, False))
         states = [true, false] if Variable(name, (true, false)).true == 0 else ["T", "F"]
     else:
-        states = sorted(words, key=lambda word: (word.casefold(), word))
+        keys = {word: " ".join(_folded(word).rstrip(".").split()) for word in words}
+        states = sorted(words, key=lambda word: (keys[word], word))
         for one, other in pairwise(states):
-            if one.casefold() == other.casefold():
-                raise SymbnError(
-                    f"{table.name}, column {name}: {one} and {other} may be one state or two",
-                    hint="Spell them alike, or declare the states in a network and learn its arcs with --structure.",
-                )
+            if keys[one] == keys[other]:
+                cause = f'{table.name}, column {name}: "{one}" and "{other}" may be one state or two'
+                raise SymbnError(cause, hint=f"Spell them alike, {hint}")
     return Variable(name, tuple(states))
 
 
@@ -268,3 +281,16 @@ def _check_header(table: Sheet, columns: Sequence[Column]) -> None:
     for at, title in enumerate(titles):
         if title in titles[:at]:
             raise SymbnError(f"{table.name} has two columns named {title}", hint="Remove or rename one of them.")
+
+
+def _refuse_totals(table: Sheet, model: Model | None) -> None:
+    """A last row that is headed Total is no record, though its cells may pass for states or a count."""
+    column = next(
+        column for column in table.columns if column.words[column.codes[-1]].strip() or column is table.columns[-1]
+    )
+    word, variable = column.words[column.codes[-1]].strip(), model and _variable(model, column.title)
+    is_alone = table.repeats[column.codes == column.codes[-1]].sum() == 1
+    if _TOTAL.fullmatch(word) and is_alone and variable is None:
+        raise SymbnError(
+            f"{table.name}, row {table.rows[-1]}: it is headed {word}, so it is no record", hint="Remove it."
+        )

@@ -1,7 +1,6 @@
 """Plans that treat many records at once, by giving every factor one more variable: the record."""
 
 from collections.abc import Iterator, Sequence
-from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from symbn.errors import LimitError, SymbnError, listing
 from symbn.learning.data import Data
 from symbn.model.model import Model
 from symbn.model.table import Array
-from symbn.plan.orders import heuristic_order
+from symbn.plan.search import Goal, greedy_plan
 from symbn.plan.reverse import Reversed, reverse
 from symbn.plan.steps import SMALL_PRODUCT, Scope, push_sums
 
@@ -49,13 +48,15 @@ def batch_of(model: Model, records: Array, free: Scope, *, forecasts: bool = Fal
     tables = tuple(sorted(touched.difference(model.decisions)))
     scopes = [tuple(v for v in model.families[table] if v in chosen) for table in tables] + [(v,) for v in free]
     sizes = {variable: model.sizes[variable] for variable in free}
-    order = heuristic_order(scopes, sizes, [free], "min-fill", model.alphabetical)
+    order = greedy_plan(Goal(scopes, sizes), "min-fill", model.alphabetical).order
     # Planned for many records, every step is split into products of two, and costs nothing to start.
     plan = push_sums([(*scope, record) for scope in scopes], {**sizes, record: SMALL_PRODUCT + 1}, order)
     backward = reverse(plan, plan.inputs[len(tables) :] if forecasts else plan.inputs[: len(tables)], (record,))
-    # Counted for one record, a step goes to a matrix product only if each record's matrices are large.
+    # Counted for one record, a step goes to a matrix product only if each record's matrices are large. Otherwise it
+    # runs along the records, which sorting makes the last axis, and so the one that is contiguous in memory.
     steps = [
-        step._replace(cells=prod(sizes.get(v, 1) for v in step.scope + step.eliminated)) for step in backward.plan.steps
+        step._replace(scope=tuple(sorted(step.scope)), cells=step.cells // (SMALL_PRODUCT + 1))
+        for step in backward.plan.steps
     ]
     backward = backward._replace(plan=backward.plan._replace(steps=steps))
     return Batch(records, free, tables, backward, sum(step.cells for step in steps))

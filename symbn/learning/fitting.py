@@ -115,7 +115,13 @@ def fit(model: Model, data: Data, options: Options, progress: Progress = None) -
     variables = tuple(replace(each, decision=True) if v in idle else each for v, each in enumerate(model.variables))
     active = replace(model, variables=variables)
     learned = [variable for variable in chance if variable in informed]
-    if incomplete(active, data).any():
+    # If nothing seen lies below a gap, the gaps sum to 1, and EM's limit is what counting each table's records gives.
+    gaps = [variable for variable in learned if variable in data.gaps]
+    below = ((v, child) for v in gaps for child in model.graph.children[v])
+    if incomplete(active, data).any() and (
+        options.iterations
+        or any((data.missing[v] & ~data.missing[child]).any() for v, child in below if child in learned)
+    ):
         for variable in learned:
             family_counts(model, data.take(np.arange(0)), variable)  # Refuses a table that is too large.
         runs = _runs(active, grouped(data), learned, options, progress)

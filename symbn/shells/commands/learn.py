@@ -50,6 +50,8 @@ def run(arguments: argparse.Namespace) -> int:
             hint="End it with .bn, .bif, .xmlbif, .net, .xdsl or .uai. The report goes to --report.",
         )
     format, is_crowded = options.chosen_format(arguments, report), report is None and output in _PRINTED
+    if format == "csv":
+        raise SymbnError("the report cannot be written as csv", hint="Use .json, or a document such as .html.")
     if is_crowded and format not in ("text", "json"):
         raise SymbnError(f"the network and a report in {format} cannot both be printed", hint="Add -o or --report.")
     network = options.open_network(arguments) if arguments.network else None
