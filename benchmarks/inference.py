@@ -65,7 +65,7 @@ CONTESTANTS: dict[str, Callable[[symbn.Network], Asker]] = {
 
 def measure(contestant: str, name: str, seed: int) -> Run:
     """Each run has a newly loaded network, so whatever a contestant prepares on first use is counted."""
-    warm = symbn.load(networks.path("alarm"))
+    warm = symbn.load(networks.path("insurance"))
     CONTESTANTS[contestant](warm)(*networks.questions(warm, seed, 1)[0])
     count = MARGINAL_QUESTIONS if "marginals" in contestant else QUESTIONS
     questions = networks.questions(symbn.load(networks.path(name)), seed, count)

@@ -6,9 +6,11 @@ Fraction(592242590, 2084100239)
 
 from symbn.api.answer import Answer
 from symbn.api.distribution import Distribution, Distributions
+from symbn.api.learning import Learned, Scored, equivalent, learn, score
 from symbn.api.network import Network
 from symbn.api.nodes import chance, decision, utility
 from symbn.api.opening import build, from_pgmpy, from_pyagrum, load, parse
+from symbn.api.pictures import Picture
 from symbn.api.report import Report
 from symbn.errors import ImpossibleEvidenceError, LimitError, SymbnError
 
@@ -18,16 +20,22 @@ __all__ = [
     "Distribution",
     "Distributions",
     "ImpossibleEvidenceError",
+    "Learned",
     "LimitError",
     "Network",
+    "Picture",
     "Report",
+    "Scored",
     "SymbnError",
     "build",
     "chance",
     "decision",
+    "equivalent",
     "from_pgmpy",
     "from_pyagrum",
+    "learn",
     "load",
     "parse",
+    "score",
     "utility",
 ]

@@ -3,6 +3,15 @@
 FILE_BYTES = 256 * 2**20
 """A network file, after decompression."""
 
+DATA_BYTES = 2 * 2**30
+"""A file of records, after decompression."""
+
+LEARNED_STATES = 100
+"""Different values in a column that becomes a variable, when no network is given."""
+
+REQUEST_BYTES = 32 * 2**20
+"""One request from the page."""
+
 QUESTION_CHARACTERS = 1_000_000
 
 NESTING = 100
@@ -25,6 +34,18 @@ ANSWER_ROWS = 1_000_000
 
 FORMULA_TERMS = 1_000_000
 """Terms in an expanded formula. A longer one stays factored."""
+
+PIECES = 1000
+"""Pieces of a maximum expected utility in one letter."""
+
+SAMPLES = 10**9
+"""Samples in one estimate or file."""
+
+SAMPLE_CELLS = 250_000_000
+"""Cases times variables in a sample that is held in memory."""
+
+PAGE_SECONDS = 60
+"""One question on the page, unless the user allows more."""
 
 SECONDS = 600.0
 """The predicted time of one plan, unless the user allows more."""

@@ -15,7 +15,12 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 def engine(request, monkeypatch):
     """Run a test twice: as it is, and with the machinery for large networks switched on for its small ones."""
     if request.param == "large":
-        for module in ["plan.steps", "plan.rewrite", "numeric.contract"]:
-            monkeypatch.setattr(f"symbn.{module}.SMALL_PRODUCT", 0)
+        monkeypatch.setattr("symbn.numeric.contract.SMALL_PRODUCT", 0)
+        monkeypatch.setattr("symbn.numeric.matrices._WORTH_LOOKING", 0)
+        monkeypatch.setattr("symbn.numeric.integers._WORK_WORTH_GMP", 0)
+        for arithmetic in ["integers.Integers", "floats.Floats"]:
+            monkeypatch.setattr(f"symbn.numeric.{arithmetic}.small_product", 0)
         monkeypatch.setattr("symbn.plan.rewrite._SECONDS_PER_TABLE_WORTH_IMPROVING", 0)
-        monkeypatch.setattr("symbn.plan.orders._SHARE_SPENT_SEARCHING", 15)
+        monkeypatch.setattr("symbn.plan.search._TRIAL_SECONDS_PER_FACTOR", 1e-7)
+        monkeypatch.setattr("symbn.plan.search._SHARE_FOR_ORDERS", 0.02)
+        monkeypatch.setattr("symbn.plan.search._SHARE_FOR_REGROUPING", 10)

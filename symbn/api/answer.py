@@ -5,10 +5,12 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from symbn import limits
+from symbn.algebra.formula import Formula
 from symbn.algebra.interval import UndecidedError
 from symbn.api.values import as_json, as_python, as_table, decimal_of
 from symbn.errors import SymbnError, listing
 from symbn.model.questions import Query
+from symbn.tasks.clauses import refuse_unused
 from symbn.tasks.dispatch import solve
 from symbn.tasks.problem import Problem, Result
 
@@ -57,12 +59,23 @@ class Answer:
             self._fields = self._result.fields()
         return self._fields
 
+    def _with_formula_fields(self) -> dict[str, Any]:
+        """Where a formula is undefined takes another inference, so `value` alone does not wait for it."""
+        fields = self._all_fields()
+        if self._query is None or not (self._problem.model.letters or isinstance(fields.get("value"), Formula)):
+            return fields
+        from symbn.tasks.undefined import formula_fields
+
+        return fields | formula_fields(self._problem, self._query.question, fields.get("value"))
+
     def __getattr__(self, key: str) -> Any:
         if key.startswith("_"):
             raise AttributeError(key)
 
         def read() -> Any:
-            fields = self._all_fields()
+            fields = (
+                self._all_fields() if key in self._all_fields() or key == "decimal" else self._with_formula_fields()
+            )
             if key == "decimal" and "value" in fields:
                 return as_json(fields[key], False, 6) if key in fields else decimal_of(fields["value"], 6)
             if key not in fields:
@@ -86,7 +99,7 @@ class Answer:
 
         _check_digits(digits)
         read = {"question": query_text(self._problem.lettered, self._query)} if self._query else {}
-        return read | self._settled(lambda: dict(as_json(self._all_fields(), self._exact, digits)))
+        return read | self._settled(lambda: dict(as_json(self._with_formula_fields(), self._exact, digits)))
 
     def csv(self, digits: int = 6) -> str:
         """The `rows` as a table for a spreadsheet."""
@@ -143,4 +156,5 @@ def _check_digits(digits: int) -> None:
 
 
 def task_for(query: Query) -> Task:
+    refuse_unused(query.question, query.clauses)
     return lambda problem: solve(problem, query.question)

@@ -1,9 +1,7 @@
 """Answers that can be indexed by state."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import product
-from math import prod
+from collections.abc import Iterable, Iterator, Mapping, Sequence, ValuesView
+from itertools import product, repeat
 from typing import Any
 
 from symbn.api.answer import Answer, task_for
@@ -23,33 +21,34 @@ class UnknownKeyError(SymbnError, KeyError):
 class Probabilities(Mapping[Any, Any]):
     """Probabilities by state, or by tuple of states for several variables. `True` and `"yes"` also find `"T"`."""
 
-    def __init__(self, variables: Sequence[Variable], values: Callable[[], list[Any]]) -> None:
-        self._variables, self._read = variables, values
-
-    @cached_property
-    def _values(self) -> list[Any]:
-        return self._read()
+    def __init__(self, variables: Sequence[Variable], values: Iterable[Any]) -> None:
+        states = [variable.states for variable in variables]
+        self._variables = variables
+        self._table = dict(zip(states[0] if len(states) == 1 else product(*states), values, strict=False))
 
     def __getitem__(self, key: Any) -> Any:
-        states, index = key if isinstance(key, tuple) else (key,), 0
+        if key in self._table:
+            return self._table[key]
+        states = key if isinstance(key, tuple) else (key,)
         if len(states) != len(self._variables):
             raise UnknownKeyError(f"give one state for each of {listing(v.name for v in self._variables)}")
-        for variable, state in zip(self._variables, states, strict=True):
-            try:
-                index = index * len(variable.states) + state_of(variable, state)
-            except SymbnError as error:
-                raise UnknownKeyError(error.cause, hint=error.hint) from None
-        return self._values[index]
+        try:
+            names = tuple(v.states[state_of(v, state)] for v, state in zip(self._variables, states, strict=True))
+        except SymbnError as error:
+            raise UnknownKeyError(error.cause, hint=error.hint) from None
+        return self._table[names[0] if len(names) == 1 else names]
 
     def __iter__(self) -> Iterator[Any]:
-        states = [variable.states for variable in self._variables]
-        return iter(states[0]) if len(states) == 1 else product(*states)
+        return iter(self._table)
 
     def __len__(self) -> int:
-        return len(self._values)
+        return len(self._table)
+
+    def values(self) -> ValuesView[Any]:
+        return self._table.values()
 
     def __repr__(self) -> str:
-        return repr(dict(self))
+        return repr(self._table)
 
 
 class Distribution(Answer, Probabilities):
@@ -57,13 +56,18 @@ class Distribution(Answer, Probabilities):
 
     def __init__(self, problem: Problem, query: Query, over: Sequence[int]) -> None:
         Answer.__init__(self, problem, task_for(query), query)
-        Probabilities.__init__(self, [problem.model.variables[v] for v in over], lambda: self._settled(self._listed))
+        self._variables = [problem.model.variables[variable] for variable in over]
 
-    def _listed(self) -> list[Any]:
+    def __getattr__(self, key: str) -> Any:
+        """The table is made on first use, since formulas become SymPy expressions only on demand."""
+        if key != "_table":
+            return super().__getattr__(key)
+        Probabilities.__init__(self, self._variables, self._settled(self._listed))
+        return self._table
+
+    def _listed(self) -> Iterable[Any]:
         result: Any = self._result
-        if result.values is None:
-            return [None] * prod(len(variable.states) for variable in self._variables)
-        return [as_python(value, self._exact) for value in result.values]
+        return repeat(None) if result.values is None else [as_python(value, self._exact) for value in result.values]
 
 
 class Distributions(Answer, Mapping[str, Probabilities]):
@@ -75,7 +79,7 @@ class Distributions(Answer, Mapping[str, Probabilities]):
             variable = find_variable(model, name)
         except SymbnError as error:
             raise UnknownKeyError(error.cause, hint=error.hint) from None
-        return Probabilities([model.variables[variable]], lambda: self._settled(lambda: self._listed(variable)))
+        return Probabilities([model.variables[variable]], self._settled(lambda: self._listed(variable)))
 
     def _listed(self, variable: int) -> list[Any]:
         result: Any = self._result

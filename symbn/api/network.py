@@ -28,6 +28,7 @@ from symbn.tasks.clauses import pose
 from symbn.tasks.problem import Problem
 
 if TYPE_CHECKING:
+    from symbn.api.pictures import Picture
     from symbn.api.report import Report
     from symbn.explain.notation import NotationName
 
@@ -206,6 +207,35 @@ class Network:
             self._probability(None, variables, given, do), q.Clauses(method=q.Sampler(method, samples, seed))
         )
         return Answer(pose(self.model, query.clauses, settings_of({})), task_for(query), query)
+
+    def sample(self, count: int, *, seed: int = 1, do: Do = None) -> Mapping[str, Any]:
+        """Cases drawn from the network: for each variable, an array of its states' names."""
+        from symbn.api.sampling import sample
+
+        return sample(self.model, count, seed, do)
+
+    def draw(self, question: str | None = None) -> "Picture":
+        """The network's picture; with a question, its evidence, its subject and the posteriors are marked."""
+        from symbn.api.pictures import draw
+
+        return draw(self.model, question)
+
+    def plot(self, question: str, *, threshold: Quantity | None = None) -> "Picture":
+        """A formula's curve in one letter or its map in two, or the tornado chart of a `sensitivity`."""
+        from symbn.api.plotting import plot
+
+        return plot(self.model, question, threshold)
+
+    def convergence(self, question: str) -> "Picture":
+        """Each sampler's error in a probability, against the number of samples."""
+        from symbn.api.sampling import convergence
+
+        return convergence(self.model, question)
+
+    def _repr_svg_(self) -> str | None:
+        from symbn.explain.pictures import fits_a_page
+
+        return self.draw().svg() if fits_a_page(self.model) else None
 
     def save(self, path: Path, format: str | None = None) -> list[str]:
         """Write the network, by default in the format that the name ends with. Returns notes on what was rounded."""

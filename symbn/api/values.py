@@ -7,6 +7,7 @@ from typing import Any, TypeGuard
 from symbn.algebra.digits import fraction_text, rounded_text
 from symbn.algebra.interval import Interval
 from symbn.algebra.scalar import decimal_text
+from symbn.tasks.lazy import LazyRows
 
 
 def as_python(field: Any, exact: bool) -> Any:
@@ -18,6 +19,8 @@ def as_python(field: Any, exact: bool) -> Any:
             return field if exact else Interval.around(field).as_float()
         case dict():
             return {key: as_python(value, exact) for key, value in _with_decimal(field, 6).items()}
+        case LazyRows():
+            return field.map(lambda row: as_python(row, exact))
         case list() | tuple():
             return [as_python(item, exact) for item in field]
         case _:
@@ -38,6 +41,8 @@ def as_json(field: Any, exact: bool, digits: int) -> Any:
             elif not exact and isinstance(value, Interval | Fraction):
                 fields["value"] = None
             return fields
+        case LazyRows():
+            return as_json(field[: field.shown], exact, digits)
         case list() | tuple():
             return [as_json(item, exact, digits) for item in field]
         case None | int() | str():

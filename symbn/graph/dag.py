@@ -40,6 +40,11 @@ class Dag:
                     heappush(ready, child)
         return tuple(order)
 
+    @cached_property
+    def turns(self) -> dict[int, int]:
+        """Each node's place in `order`."""
+        return {node: turn for turn, node in enumerate(self.order)}
+
     def family(self, node: int) -> tuple[int, ...]:
         """The parents, then the node: the scope of its table."""
         return (*self.parents[node], node)

@@ -40,6 +40,8 @@ class Table:
     totals: Array
     letters: tuple[str, ...] = ()
     fractions: frozenset[Fraction] = frozenset()
+    stochastic: bool = False
+    """Whether the weights are known to be integers from 0 up to their row's total."""
     conversions: dict[str, Any] = field(default_factory=dict, repr=False)
     """Each arithmetic's form of the table, made on first use."""
 
@@ -73,7 +75,7 @@ class Table:
 
     @cached_property
     def positive(self) -> bool:
-        return bool(self.support.all())
+        return bool(np.count_nonzero(self.support) == self.weights.size)
 
     @cached_property
     def has_zero_row(self) -> bool:
@@ -88,7 +90,7 @@ def integer_array(numbers: Sequence[int], summands: int = 1) -> Array:
 
 def from_weights(weights: Array, fractions: frozenset[Fraction] = frozenset()) -> Table:
     """The table whose rows are proportional to these non-negative integers. A row of zeros stays zeros."""
-    return Table(weights, np.maximum(weights.sum(axis=-1, keepdims=True), 1), fractions=fractions)
+    return Table(weights, np.maximum(weights.sum(axis=-1, keepdims=True), 1), fractions=fractions, stochastic=True)
 
 
 def from_entries(entries: Sequence[Exact], shape: tuple[int, ...], fractions: Iterable[Fraction] = ()) -> Table:

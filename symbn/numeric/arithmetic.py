@@ -41,6 +41,14 @@ class Arithmetic(Rates, Protocol):
         """
 
 
+def boxed(value: Any, dtype: Any) -> Array:
+    """An array, even of a result that NumPy has unwrapped for having no axes.
+
+    `np.asarray` would take a bare Python integer for an int64, which overflows, and a polynomial for a sequence.
+    """
+    return value if isinstance(value, np.ndarray) else np.fromiter((value,), dtype, 1).reshape(())
+
+
 def expand(factor: Factor, scope: Scope, sizes: PerNode, states: States) -> Factor:
     """Undo `restrict`: the factor over all the states of the scope, in that order, with zeros for those that had gone.
 

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from itertools import count
 from math import prod
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from symbn.model.table import Array
-from symbn.numeric.arithmetic import Factor, spread
+from symbn.numeric.arithmetic import Factor, boxed, spread
 from symbn.plan.steps import SMALL_PRODUCT, Scope, Step
 
 MatrixProduct: TypeAlias = Callable[[Array, Array], Array]
 """Multiplies two stacks of matrices, as `np.matmul` does."""
+
+_LABELS = list(range(52))
 
 
 def contract(step: Step, operands: Sequence[Factor], dtype: Any, matmul: MatrixProduct = np.matmul) -> Array:
@@ -22,18 +23,17 @@ def contract(step: Step, operands: Sequence[Factor], dtype: Any, matmul: MatrixP
         return np.ones((), dtype)
     if step.maximise:
         scope = step.eliminated + step.scope
-        product = reduce(np.multiply, [spread(operand, scope) for operand in operands])
-        result = np.asarray(product, dtype).max(axis=tuple(range(len(step.eliminated))))
+        product = reduce(np.multiply, [spread(operand, scope)[None] for operand in operands])
+        result = product.max(axis=tuple(range(len(step.eliminated) + 1)))
     elif len(operands) == 2 and step.cells > SMALL_PRODUCT:
         result = _by_matrices(step.scope, operands[0], operands[1], matmul)
     else:
-        label = dict(zip(step.scope + step.eliminated, count())).__getitem__
+        label = dict(zip(step.scope + step.eliminated, _LABELS, strict=False)).__getitem__
         arguments: list[Any] = []
         for scope, array, _ in operands:
             arguments += array, list(map(label, scope))
-        result = np.einsum(*arguments, list(range(len(step.scope))))
-    # A fully summed object array comes back as a bare Python integer, which must not be taken for an int64.
-    return result if step.scope else np.array(result, dtype)
+        result = np.einsum(*arguments, _LABELS[: len(step.scope)])
+    return result if step.scope else boxed(result, dtype)
 
 
 def _by_matrices(scope: Scope, left: Factor, right: Factor, matmul: MatrixProduct) -> Array:

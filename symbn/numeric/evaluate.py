@@ -6,11 +6,9 @@ from functools import partial
 from itertools import accumulate, product
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-import numpy as np
-
 from symbn import limits
 from symbn.errors import LimitError
-from symbn.numeric.arithmetic import Arithmetic, Factor, expand
+from symbn.numeric.arithmetic import Arithmetic, Factor, boxed, expand
 from symbn.plan.cost import Cost, last_uses, predict, upper_bound
 from symbn.plan.relevance import Selection, restrict
 from symbn.plan.slicing import Slicing, slice_to_fit
@@ -39,11 +37,11 @@ class Resources(NamedTuple):
 
 def load(selection: Selection, arithmetic: Arithmetic) -> dict[int, Factor]:
     """The selected tables, cut down to the states that are left, in the slots where a plan expects them."""
-    model, states = selection.model, selection.states
+    tables, families, states = selection.model.tables, selection.model.families, selection.states
     factors = {}
-    for slot, variable in enumerate(selection.tables):
-        array, scale = arithmetic.convert(model.table(variable))
-        factors[slot] = Factor(selection.scopes[slot], restrict(array, model.families[variable], states), scale)
+    for slot, (variable, scope) in enumerate(zip(selection.tables, selection.scopes, strict=True)):
+        array, scale = arithmetic.convert(tables[variable])  # type: ignore[arg-type]
+        factors[slot] = Factor(scope, restrict(array, families[variable], states), scale)
     return factors
 
 
@@ -69,7 +67,9 @@ def evaluate(
     Slices are added up, so they are used only for `additive` outputs: totals, marginals and adjoints, but not the
     results of inner steps, nor maxima.
     """
-    plan = pairwise(plan)
+    plan = pairwise(plan, arithmetic.small_product)
+    if resources.memory is None and sum([step.cells for step in plan.steps]) < arithmetic.small_product * 100:
+        return run(plan, inputs, arithmetic)
     lengths = {slot: arithmetic.measure(factor) for slot, factor in inputs.items()}
     if (
         resources.memory is None
@@ -148,7 +148,7 @@ def _run_slice(
 def add(left: Factor, right: Factor, arithmetic: Arithmetic) -> Factor:
     """The sum of two factors with the same scope."""
     ours, theirs, scale = arithmetic.align(left, right)
-    return Factor(left.scope, np.asarray(ours + theirs, left.array.dtype), scale)
+    return Factor(left.scope, boxed(ours + theirs, left.array.dtype), scale)
 
 
 def _refusal(plan: Plan, slicing: Slicing, memory: float, resources: Resources) -> LimitError:

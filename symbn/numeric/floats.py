@@ -38,16 +38,14 @@ _EXACT_ONE = Factor((), np.ones(()), Scale(0, 0, 0, 0))
 
 
 class Floats:
+    small_product = 1000
+
+    def density(self, table: Table) -> float:
+        return 1
+
     def convert(self, table: Table) -> tuple[Array, Scale]:
         if "floats" not in table.conversions:
-            try:
-                array = np.asarray(table.weights / table.totals, float)
-            except OverflowError:
-                raise UndecidedError from None
-            low, high = _exponents(array, table.support)
-            if low < -_RANGE or array.min() < 0:
-                raise UndecidedError
-            table.conversions["floats"] = array, Scale(0, low, high, 3)
+            table.conversions["floats"] = _rounded(table)
         return table.conversions["floats"]  # type: ignore[no-any-return]
 
     def length(self, table: Table) -> float:
@@ -116,10 +114,18 @@ def _product_scale(operands: Sequence[Factor]) -> tuple[int, int, int, int]:
     return exponent, low, high, roundings
 
 
-def _exponents(array: Array, nonzero: Array) -> tuple[int, int]:
-    """Bounds on the entries' exponents, widened to take in 0, so that a partial product is within the whole's."""
-    smallest = float(array.min(where=nonzero, initial=1.0))
-    return frexp(smallest)[1] - 1 if smallest else -2 * _RANGE, max(0, frexp(array.max())[1])
+def _rounded(table: Table) -> tuple[Array, Scale]:
+    """Three roundings: the weight, the total and their quotient. The bounds take in 1, as `_product_scale` needs."""
+    try:
+        array = np.asarray(table.weights / table.totals, float)
+    except OverflowError:
+        raise UndecidedError from None
+    if table.stochastic and table.weights.dtype != object:
+        return array, Scale(0, -max(table.totals.ravel().tolist()).bit_length() - 1, 0, 3)
+    smallest = float(array.min(where=table.support, initial=1.0))
+    if smallest < 2.0**-_RANGE:
+        raise UndecidedError
+    return array, Scale(0, frexp(smallest)[1] - 1, max(0, frexp(array.max())[1]), 3)
 
 
 def _rescaled(factor: Factor) -> Factor:

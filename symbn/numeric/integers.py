@@ -2,29 +2,31 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from math import lcm, prod
+from math import gcd, lcm, prod
 from typing import Any
 
 import numpy as np
 
 from symbn.algebra.scalar import Scalar
 from symbn.model.table import Array, Table
-from symbn.numeric.arithmetic import Factor, rows
+from symbn.numeric.arithmetic import Factor, boxed, rows
 from symbn.numeric.contract import contract
 from symbn.plan.steps import Step
+
+_WORK_WORTH_GMP = 400_000
 
 
 class Integers:
     """A factor's scale is its denominator."""
 
+    small_product = 300
+
+    def density(self, table: Table) -> float:
+        return 1 if table.positive else 0.1 + 0.9 * np.count_nonzero(table.support) / table.support.size
+
     def convert(self, table: Table) -> tuple[Array, int]:
         if "integers" not in table.conversions:
-            weights = table.weights if table.weights.ndim else table.weights.reshape(1)
-            divisors = np.gcd(np.gcd.reduce(weights, axis=-1, keepdims=True), table.totals)
-            totals = table.totals // divisors
-            denominator = lcm(*set(totals.ravel().tolist()))
-            array = (weights // divisors).astype(object) * (denominator // totals.astype(object))
-            table.conversions["integers"] = array.reshape(table.shape), denominator
+            table.conversions["integers"] = _scaled(table)
         return table.conversions["integers"]  # type: ignore[no-any-return]
 
     def length(self, table: Table) -> float:
@@ -34,21 +36,24 @@ class Integers:
         return int(factor.scale.bit_length())
 
     def seconds(self, left: float, right: float) -> float:
-        return 35e-9 + 0.03e-9 * (left + right) + 1e-13 * left * right
+        return 45e-9 + 0.015e-9 * (left + right) + 1.3e-13 * left * right
 
     def storing(self, length: float) -> tuple[float, float]:
-        return 30e-9, 48 + length / 7.5
+        return 40e-9 + 0.04e-9 * length, 48 + length / 7.5
 
     def combine(self, step: Step, operands: Sequence[Factor]) -> Factor:
-        return Factor(step.scope, contract(step, operands, object), prod([operand.scale for operand in operands]))
+        denominator = prod([operand.scale for operand in operands])
+        if step.cells * (denominator.bit_length() + 300) < _WORK_WORTH_GMP:
+            return Factor(step.scope, contract(step, operands, object), denominator)
+        from symbn.numeric.matrices import integer_matmul, on_gmp
+
+        operands = [operand._replace(array=on_gmp(operand.array)) for operand in operands]
+        return Factor(step.scope, contract(step, operands, object, integer_matmul), denominator)
 
     def align(self, left: Factor, right: Factor) -> tuple[Array, Array, Any]:
         if left.scale == right.scale:
             return left.array, right.array, left.scale
-        ours, theirs = (
-            np.asarray(a.array * np.fromiter([b.scale], object)[0, ...], object)
-            for a, b in [(left, right), (right, left)]
-        )
+        ours, theirs = (boxed(a.array * boxed(b.scale, object), object) for a, b in [(left, right), (right, left)])
         return ours, theirs, left.scale * right.scale
 
     def quotients(self, numerator: Factor, denominator: Factor | None = None) -> list[Scalar]:
@@ -60,6 +65,20 @@ class Integers:
             for entries, total in rows(above, below)
             for entry in entries
         ]
+
+
+def _scaled(table: Table) -> tuple[Array, int]:
+    """The entries over their least common denominator."""
+    weights, totals = table.weights, set(table.totals.ravel().tolist())
+    if len(totals) == 1 and weights.size < 200:
+        divisor = gcd(*totals, *weights.ravel().tolist())
+        return np.asarray(weights // divisor if divisor > 1 else weights, object), totals.pop() // divisor
+    divisors = np.gcd(np.gcd.reduce(weights, axis=-1, keepdims=True), table.totals)
+    reduced = table.totals // divisors
+    denominator = lcm(*set(reduced.ravel().tolist()))
+    fits = denominator < 2**31 and weights.dtype != object and np.abs(weights).max() < 2**31
+    dtype = np.int64 if fits else object
+    return np.asarray((weights // divisors).astype(dtype) * (denominator // reduced.astype(dtype)), object), denominator
 
 
 INTEGERS = Integers()

@@ -12,7 +12,7 @@ from symbn.algebra.formula import Formula, quotient, ring, to_flint
 from symbn.algebra.scalar import Scalar
 from symbn.errors import TooManyTermsError
 from symbn.model.table import Array, Table
-from symbn.numeric.arithmetic import Factor, rows
+from symbn.numeric.arithmetic import Factor, boxed, rows
 from symbn.numeric.contract import contract
 from symbn.numeric.integers import INTEGERS, Integers
 from symbn.plan.steps import Step
@@ -25,6 +25,7 @@ class Polynomials(Integers):
     """An entry's length is the logarithm of its number of terms. Tables without letters stay integers."""
 
     letters: tuple[str, ...]
+    small_product = 0
 
     def convert(self, table: Table) -> tuple[Array, Any]:
         if not table.letters:
@@ -73,7 +74,7 @@ class Polynomials(Integers):
 
     def quotients(self, numerator: Factor, denominator: Factor | None = None) -> list[Scalar]:
         if denominator is None:
-            above, below = numerator.array, np.fromiter([numerator.scale], object)
+            above, below = numerator.array, boxed(numerator.scale, object)
         else:
             above, below, _ = self.align(numerator, denominator)
         zero = ring(len(self.letters)).constant(0)

@@ -13,7 +13,14 @@ _FOREVER = 1e100
 class Rates(Protocol):
     """An arithmetic's prices. The `length` of an entry (its bits, say) adds up when entries are multiplied."""
 
+    @property
+    def small_product(self) -> int:
+        """Up to this many multiplications, a step costs less done at once than two factors at a time."""
+
     def length(self, table: Table) -> float: ...
+
+    def density(self, table: Table) -> float:
+        """The share of a table's entries that a product spends time on."""
 
     def seconds(self, left: float, right: float) -> float:
         """The time to multiply entries of these lengths and add the product to a sum."""
@@ -43,8 +50,14 @@ def last_uses(plan: Plan) -> dict[int, int]:
 
 def upper_bound(plan: Plan, length: float, rates: Rates) -> float:
     """Seconds that a plan's arithmetic cannot exceed, if its inputs' lengths add up to `length`. Quick to find."""
-    cells = min(sum([step.cells * len(step.operands) for step in plan.steps]), _FOREVER)
-    return cells * (rates.seconds(length / 2, length / 2) + rates.storing(length)[0])
+    cells = min(sum([step.cells * (len(step.operands) - 1 or 1) for step in plan.steps]), _FOREVER)
+    return cells * (rates.seconds(length / 2, length / 2) + rates.storing(length)[0] / 2)
+
+
+def product_seconds(multiplications: float, written: float, left: float, right: float, rates: Rates) -> float:
+    """The time of one step, from its counts of multiplications and of results and its operands' lengths."""
+    multiplying = min(multiplications, _FOREVER) * rates.seconds(left, right)
+    return STEP_SECONDS + multiplying + min(written, _FOREVER) * rates.storing(left + right)[0]
 
 
 def predict(plan: Plan, lengths: Mapping[int, float], rates: Rates) -> Cost:
@@ -56,9 +69,8 @@ def predict(plan: Plan, lengths: Mapping[int, float], rates: Rates) -> Cost:
         theirs = [lengths[operand] for operand in step.operands]
         longest, lengths[step.result] = max(theirs, default=0.0), sum(theirs)
         cells, written = min(step.cells, _FOREVER), min(plan.cells(step.result), _FOREVER)
-        storing, size = rates.storing(lengths[step.result])
-        arithmetic = cells * max(1, len(theirs) - 1) * rates.seconds(longest, lengths[step.result] - longest)
-        seconds.append(STEP_SECONDS + arithmetic + written * storing)
+        multiplications, size = cells * max(1, len(theirs) - 1), rates.storing(lengths[step.result])[1]
+        seconds.append(product_seconds(multiplications, written, longest, lengths[step.result] - longest, rates))
         held[step.result] = written * size
         memory += held[step.result]
         # Operands are copied into the layout that the product wants; a max step also holds the whole product.

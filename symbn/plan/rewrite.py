@@ -1,17 +1,18 @@
 """From the selected tables to a pushed-in sum-product, with a record of what was done for the derivation to print."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from math import prod
 from typing import Literal, NamedTuple
 
 from symbn.model.questions import Heuristic, Order
 from symbn.plan.cost import Rates, upper_bound
-from symbn.plan.orders import heuristic_order, search
 from symbn.plan.relevance import Drop, Selection, narrow
-from symbn.plan.steps import SMALL_PRODUCT, Plan, PlanBuilder, push_sums
+from symbn.plan.search import Goal, greedy_plan, search
+from symbn.plan.steps import Plan, Step
 from symbn.plan.zeros import possible_states
 
-_SECONDS_PER_TABLE_WORTH_IMPROVING = 60e-6
+_TABLES_WORTH_PRUNING = 80
+_SECONDS_PER_TABLE_WORTH_IMPROVING = 30e-6
 _SECONDS_OF_A_READABLE_PLAN = 0.05
 
 
@@ -25,8 +26,10 @@ class SumProduct(NamedTuple):
 
 def enumeration(selection: Selection) -> SumProduct:
     """The plan of one step: multiply everything, then sum."""
-    builder = PlanBuilder(selection.sizes, selection.scopes)
-    return SumProduct(selection, builder.plan([builder.project(builder.inputs, selection.keep)]), "enumeration")
+    sizes, count = selection.sizes, len(selection.scopes)
+    scope = tuple([variable for variable in selection.keep if variable in sizes])
+    step = Step(count, tuple(range(count)), tuple([v for v in sizes if v not in scope]), scope, prod(sizes.values()))
+    return SumProduct(selection, Plan([*selection.scopes, scope], range(count), [step], [count], sizes), "enumeration")
 
 
 def rewrite(
@@ -45,40 +48,36 @@ def rewrite(
     again what `prune` allows (None removes no state), and by a search. Without `rates` there are no numbers to save
     time on.
     """
+    ties = selection.model.alphabetical
+    if isinstance(order, tuple):
+        return SumProduct(selection, greedy_plan(_goal(selection, maximised), "min-fill", ties, order), "user")
     if order is not None or rates is None:
-        return _greedy(selection, order or "min-fill", maximised, merge=False)
-    count = len(selection.tables)
-    if count <= 8 and not (readable or maximised) and count * prod(selection.sizes.values()) <= SMALL_PRODUCT:
+        return SumProduct(
+            selection, greedy_plan(_goal(selection, maximised), order or "min-fill", ties), order or "min-fill"
+        )
+    merge = None if readable or maximised else rates.small_product
+    if prune and not readable and len(selection.tables) >= _TABLES_WORTH_PRUNING:
+        selection, prune = _pruned(selection, prune), None
+    goal, count = _goal(selection, maximised, merge), len(selection.tables)
+    if merge and count <= 8 and count * prod(goal.sizes.values()) <= merge:
         return enumeration(selection)
-    best = _greedy(selection, "min-fill" if readable else "min-weight", maximised, merge=not readable)
+    heuristic: Heuristic = "min-fill" if readable else "min-weight"
+    plan = greedy_plan(goal, heuristic, ties)
+    tables = list(map(selection.model.table, selection.tables))
     enough = _SECONDS_OF_A_READABLE_PLAN if readable else count * _SECONDS_PER_TABLE_WORTH_IMPROVING
-    if upper_bound(best.plan, sum(_lengths(selection, rates)), rates) < enough:
-        return best
-    if prune is not None and (states := possible_states(selection)) != selection.states:
-        selection = narrow(selection, states, prune)
-        best = _greedy(selection, "min-weight", maximised, merge=not readable)
-    lengths = dict(enumerate(_lengths(selection, rates)))
-    stages = _stages(selection, best.plan.sizes, maximised)
-    plan = search(best.plan, stages, maximised, lengths, rates, merge=not readable)
-    return best if plan is best.plan else SumProduct(selection, plan, "search")
+    if upper_bound(plan, sum(map(rates.length, tables)), rates) < enough:
+        return SumProduct(selection, plan, heuristic)
+    if prune and (pruned := _pruned(selection, prune)) is not selection:
+        selection, goal = pruned, _goal(pruned, maximised, merge)
+        plan, tables = greedy_plan(goal, heuristic, ties), list(map(selection.model.table, selection.tables))
+    best = search(goal, plan, list(map(rates.length, tables)), map(rates.density, tables), rates)
+    return SumProduct(selection, best, heuristic if best is plan else "search")
 
 
-def _lengths(selection: Selection, rates: Rates) -> list[float]:
-    return list(map(rates.length, map(selection.model.table, selection.tables)))
+def _goal(selection: Selection, maximised: Collection[int], merge: int | None = None) -> Goal:
+    return Goal(selection.scopes, selection.sizes, selection.keep, maximised, merge)
 
 
-def _stages(selection: Selection, variables: Collection[int], maximised: Collection[int]) -> Sequence[set[int]]:
-    hidden = set(variables).difference(selection.keep)
-    return [hidden.difference(maximised), hidden.intersection(maximised)] if maximised else [hidden]
-
-
-def _greedy(
-    selection: Selection, order: tuple[int, ...] | Heuristic, maximised: Collection[int], *, merge: bool
-) -> SumProduct:
-    sizes, model = selection.sizes, selection.model
-    first = order if isinstance(order, tuple) else ()
-    heuristic: Heuristic = "min-fill" if isinstance(order, tuple) else order
-    stages = _stages(selection, sizes, maximised)
-    variables = heuristic_order(selection.scopes, sizes, stages, heuristic, model.alphabetical, first)
-    plan = push_sums(selection.scopes, sizes, variables, maximised, merge=merge)
-    return SumProduct(selection, plan, "user" if first else heuristic)
+def _pruned(selection: Selection, drop: Drop) -> Selection:
+    states = possible_states(selection)
+    return selection if states == selection.states else narrow(selection, states, drop)

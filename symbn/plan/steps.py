@@ -6,10 +6,13 @@ from itertools import chain
 from math import prod
 from typing import NamedTuple, TypeAlias
 
+from symbn.graph.elimination import cliques
+
 Scope: TypeAlias = tuple[int, ...]
 
 SMALL_PRODUCT = 600
 """Up to this many multiplications, a step costs less done at once than two factors at a time."""
+_MOST_OPERANDS = 8
 
 
 class Step(NamedTuple):
@@ -43,6 +46,10 @@ class Plan(NamedTuple):
     @property
     def multiplications(self) -> int:
         return sum(step.multiplications for step in self.steps)
+
+    @property
+    def order(self) -> list[int]:
+        return [variable for step in self.steps for variable in step.eliminated]
 
     @property
     def width(self) -> int:
@@ -81,9 +88,13 @@ class PlanBuilder:
         cells = prod(map(self.sizes.__getitem__, scope))
         for variable in variables:
             del scope[variable]
+        return self.add(operands, tuple(variables), tuple(scope), cells, maximise)
+
+    def add(self, operands: Sequence[int], eliminated: Scope, scope: Scope, cells: int, maximise: bool = False) -> int:
+        """Add a step whose scope and size are known, and give its slot."""
         result = len(self.scopes)
-        self.scopes.append(tuple(scope))
-        self.steps.append(Step(result, tuple(operands), tuple(variables), self.scopes[-1], cells, maximise))
+        self.scopes.append(scope)
+        self.steps.append(Step(result, tuple(operands), eliminated, scope, cells, maximise))
         return result
 
     def project(self, operands: Sequence[int], kept: Collection[int], maximise: bool = False) -> int:
@@ -100,84 +111,95 @@ def push_sums(
     order: Iterable[int],
     maximised: Collection[int] = (),
     *,
-    merge: bool = False,
+    neighbours: Mapping[int, Collection[int]] | None = None,
+    merge: int | None = None,
 ) -> Plan:
     """Σ_x f g = f Σ_x g when f does not mention x: eliminate each variable in turn, then multiply what remains.
 
-    With `merge`, a step also eliminates the later variables that appear in no other factor, and steps of a few cells
-    are left to the step that uses them. The result is the same, in fewer and larger steps.
+    `neighbours` are each variable's when its turn comes, if the caller knows them already. With `merge`, a sum is
+    left to the step that uses its result if that step has no other factor, or stays within so many multiplications.
 
     >>> [(step.operands, step.scope) for step in push_sums([(0,), (0, 1), (1, 2)], {0: 2, 1: 2, 2: 2}, [0, 1]).steps]
     [((0, 1), (1,)), ((2, 3), (2,)), ((4,), (2,))]
     """
-    turn = {variable: at for at, variable in enumerate(order)}
-    last = len(turn)
+    order = list(order)
+    neighbours = dict(cliques(scopes, order)) if neighbours is None else neighbours
+    last = len(order)
+    turns = dict.fromkeys(sizes, last)
+    turns.update(zip(order, range(last), strict=True))
+    turn, size = turns.__getitem__, sizes.__getitem__
     # Bucket elimination: a factor waits in the bucket of its first variable to go, so no factor is searched for.
     buckets: list[list[int]] = [[] for _ in range(last + 1)]
-    deferred: list[list[int]] = [[] for _ in range(last + 1)]
-    builder = PlanBuilder(sizes, scopes)
     for slot, scope in enumerate(scopes):
-        buckets[min([turn.get(variable, last) for variable in scope], default=last)].append(slot)
-    size = sizes.__getitem__
-    for variable, at in turn.items():
-        operands, eliminated = buckets[at], [*deferred[at], variable]
-        product = builder.variables(operands)
-        following = min([turn[v] for v in product if turn.get(v, -1) > at], default=last)
-        if merge and not maximised:
-            together = buckets[following] + operands
-            if not buckets[following] or (
-                len(together) <= 8 and len(together) * prod(map(size, builder.variables(together))) <= SMALL_PRODUCT
-            ):
-                buckets[following] = together
-                deferred[following] += eliminated
-                continue
-        buckets[following].append(builder.eliminate(operands, eliminated, variable in maximised))
-    return builder.plan([builder.eliminate(buckets[last], deferred[last])])
-
-
-def pairwise(plan: Plan) -> Plan:
-    """The same plan with each large step split into products of two. The slots of the original keep their meaning."""
-    if not any(map(_is_large, plan.steps)):
-        return plan
-    builder = PlanBuilder.after(plan, ())
-    for step in plan.steps:
-        if _is_large(step):
-            _split(builder, step)
+        buckets[min(map(turn, scope)) if scope else last].append(slot)
+    builder = PlanBuilder(sizes, scopes)
+    unwritten: dict[int, list[tuple[list[int], Scope, Collection[int], int, int]]] = {}
+    for at, operands in enumerate(buckets):
+        eliminated: Scope = (order[at],) if at < last else ()
+        left = neighbours[order[at]] if at < last else set(chain.from_iterable(scopes)).difference(order)
+        kept, summed = prod(map(size, left)), size(order[at]) if at < last else 1
+        if merge is not None and at in unwritten:
+            waiting = unwritten.pop(at)
+            count = len(operands) + len(waiting)
+            for theirs, gone, their_left, their_kept, their_summed in waiting:
+                together = count + len(theirs) - 1
+                if count == 1 or (together <= _MOST_OPERANDS and together * kept * summed * their_summed <= merge):
+                    operands += theirs
+                    count, eliminated, summed = together, gone + eliminated, summed * their_summed
+                else:
+                    operands.append(builder.add(theirs, gone, tuple(sorted(their_left)), their_kept * their_summed))
+        following = min(map(turn, left)) if left else last
+        if merge is not None and at < last:
+            unwritten.setdefault(following, []).append((operands, eliminated, left, kept, summed))
         else:
+            maximise = at < last and order[at] in maximised
+            buckets[following].append(builder.add(operands, eliminated, tuple(sorted(left)), kept * summed, maximise))
+    return builder.plan([builder.steps[-1].result])
+
+
+def pairwise(plan: Plan, small: int = SMALL_PRODUCT) -> Plan:
+    """The same plan with each large step split into products of two. The slots of the original keep their meaning."""
+    builder = None
+    for at, step in enumerate(plan.steps):
+        count = len(step.operands)
+        if count > 2 and (count > _MOST_OPERANDS or count * step.cells > small):
+            builder = builder or PlanBuilder.after(plan, plan.steps[:at])
+            _split(builder, step, small)
+        elif builder:
             builder.steps.append(step)
-    return builder.plan(plan.outputs)
+    return builder.plan(plan.outputs) if builder else plan
 
 
-def _is_large(step: Step) -> bool:
-    count = len(step.operands)
-    return count > 8 or (count > 2 and count * step.cells > SMALL_PRODUCT)
-
-
-def _split(builder: PlanBuilder, step: Step) -> None:
-    """Multiply the smallest factor by the one that adds least to it, and eliminate each variable as soon as can be.
+def _split(builder: PlanBuilder, step: Step, small: int) -> None:
+    """Multiply the smallest factor by those that add least to it, and eliminate each variable as soon as can be.
 
     Among equals the oldest go first, so a long product is a balanced tree and its big integers grow evenly.
     """
     size, scopes = builder.sizes.__getitem__, builder.scopes
-    holders = dict.fromkeys(step.eliminated, 0)
-    for variable in chain.from_iterable(scopes[slot] for slot in step.operands):
-        if variable in holders:
-            holders[variable] += 1
+    holders = {variable: sum([variable in scopes[slot] for slot in step.operands]) for variable in step.eliminated}
     heap = [(prod(map(size, scopes[slot])), slot) for slot in step.operands]
     heapify(heap)
     while len(heap) > 2:
-        _, first = heappop(heap)
-        nearest = [heappop(heap) for _ in range(min(6, len(heap)))]
-        partner = min(nearest, key=lambda each: prod(map(size, {*scopes[first], *scopes[each[1]]})))
-        for other in nearest:
-            if other is not partner:
-                heappush(heap, other)
-        for variable in set(scopes[first]).intersection(scopes[partner[1]], holders):
-            holders[variable] -= 1
-        done = [variable for variable in builder.variables((first, partner[1])) if holders.get(variable) == 1]
-        result = builder.eliminate((first, partner[1]), done, step.maximise)
-        heappush(heap, (prod(map(size, scopes[result])), result))
-    operands = tuple(slot for _, slot in heap)
-    product = builder.variables(operands)
-    eliminated = tuple(variable for variable in step.eliminated if variable in product)
-    builder.steps.append(step._replace(operands=operands, eliminated=eliminated, cells=prod(map(size, product))))
+        cells, first = heappop(heap)
+        group, union = [first], set(scopes[first])
+        nearest = [heappop(heap) for _ in range(min(_MOST_OPERANDS - 1, len(heap)))]
+        nearest.sort(key=lambda each: prod(map(size, union.union(scopes[each[1]]))))
+        for each in nearest:
+            larger = prod(map(size, union.union(scopes[each[1]])))
+            if len(group) == 1 or ((len(group) + 1) * larger <= small and (heap or each is not nearest[-1])):
+                group.append(each[1])
+                union.update(scopes[each[1]])
+                cells = larger
+            else:
+                heappush(heap, each)
+        done = []
+        for variable in union.intersection(holders):
+            holders[variable] -= sum([variable in scopes[slot] for slot in group]) - 1
+            if holders[variable] == 1:
+                done.append(variable)
+                del holders[variable]
+        scope = tuple(sorted(union.difference(done)))
+        heappush(heap, (prod(map(size, scope)), builder.add(group, tuple(done), scope, cells, step.maximise)))
+    eliminated = tuple(holders)
+    cells = prod(map(size, step.scope + eliminated))
+    builder.steps.append(Step(step.result, (heap[0][1], heap[1][1]), eliminated, step.scope, cells, step.maximise))

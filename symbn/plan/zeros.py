@@ -1,11 +1,65 @@
-"""Remove the states that the tables' zeros and the evidence make impossible."""
+"""What the tables' zeros rule out. A table's cells are the bits of an integer, so one `&` tests a whole slice."""
 
 from collections import deque
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
 from symbn.model.gates import States
-from symbn.plan.relevance import Selection, restrict
+from symbn.model.model import Model
+from symbn.model.table import Array
+from symbn.plan.relevance import Selection
+
+
+class _Axis(NamedTuple):
+    """`first` has the cells of the axis's first state. Shifting it by `stride` gives the next state's."""
+
+    first: int
+    stride: int
+    states: tuple[int, ...]
+
+
+def _bits(cells: Array) -> int:
+    return int.from_bytes(np.packbits(cells, bitorder="little").tobytes(), "little")
+
+
+@lru_cache(maxsize=1024)
+def _axes(shape: tuple[int, ...]) -> tuple[_Axis, ...]:
+    axes = []
+    for axis, size in enumerate(shape):
+        cells = np.zeros((prod(shape[:axis]), size, prod(shape[axis + 1 :])), bool)
+        cells[:, 0] = True
+        axes.append(_Axis(_bits(cells), cells.shape[-1], tuple(range(size))))
+    return tuple(axes)
+
+
+def _cells(model: Model, variable: int, states: States) -> tuple[int, int, tuple[_Axis, ...]]:
+    """Of the cells that the states leave in a variable's table: those that are not zero, all of them, and the axes."""
+    table = model.table(variable)
+    if "bits" not in table.conversions:
+        table.conversions["bits"] = _bits(table.support), (1 << table.weights.size) - 1, _axes(table.shape)
+    nonzero, left, axes = table.conversions["bits"]
+    for member, (first, stride, _) in zip(model.families[variable], axes, strict=True):
+        if member in states:
+            allowed = 0
+            for state in states[member]:
+                allowed |= first << state * stride
+            left &= allowed
+    return nonzero & left, left, axes
+
+
+def with_zeros(model: Model, tables: Iterable[int], states: States) -> list[int]:
+    """The tables that have a zero among the cells that the states leave."""
+    found = []
+    for variable in tables:
+        if (table := model.tables[variable]) is not None and not table.positive:
+            nonzero, left, _ = _cells(model, variable, states)
+            if nonzero != left:
+                found.append(variable)
+    return found
 
 
 def possible_states(selection: Selection) -> States:
@@ -14,25 +68,54 @@ def possible_states(selection: Selection) -> States:
     Derivatives do change, since a zero entry has one.
     """
     model, states = selection.model, dict(selection.states)
-    watched = {table for table in selection.tables if not model.table(table).positive}
-    queue = deque(table for table in model.graph.order if table in watched)
-    waiting = set(watched)
+    watched = [variable for variable in selection.tables if not model.table(variable).positive]
+    if _propagate(model, sorted(watched, key=model.graph.turns.__getitem__), states):
+        return states
+    # Every world has probability zero, so any single one of them gives the same sum.
+    return {v: states.get(v, (0,))[:1] for table in selection.tables for v in model.families[table]}
+
+
+def has_witness(model: Model, tables: Iterable[int], states: States) -> bool:
+    """Look, without backtracking, for a world in which all these tables are positive. One may be missed."""
+    order, left = sorted(tables, key=model.graph.turns.__getitem__), dict(states)
+    return _greedy_world(model, order, dict(left)) or (
+        _propagate(model, order, left) and _greedy_world(model, order, left)
+    )
+
+
+def _greedy_world(model: Model, order: Sequence[int], left: dict[int, tuple[int, ...]]) -> bool:
+    """Children first, since a table can nearly always give its variable a state that is wanted of it."""
+    for variable in reversed(order):
+        nonzero, _, axes = _cells(model, variable, left)
+        if not nonzero:
+            return False
+        for member, (first, stride, every) in zip(model.families[variable], axes, strict=True):
+            if len(options := left.get(member, every)) > 1:
+                # The state with the most nonzero cells leaves the most freedom to the tables that are still to come.
+                _, state = max([((nonzero >> state * stride & first).bit_count(), state) for state in options])
+                left[member] = (state,)
+                nonzero &= first << state * stride
+    return True
+
+
+def _propagate(model: Model, tables: Sequence[int], states: dict[int, tuple[int, ...]]) -> bool:
+    """Narrow the states in place, until nothing changes. False if a table is left with only zeros."""
+    queue, children = deque(tables), model.graph.children
+    watched, waiting = set(tables), set(tables)
     while queue:
         waiting.remove(table := queue.popleft())
-        family = model.families[table]
-        support = restrict(model.table(table).support, family, states)
-        if support.all():
-            continue
-        if not support.any():
-            # Every world has probability zero, so any single one of them gives the same sum.
-            return {v: states.get(v, (0,))[:1] for table in selection.tables for v in model.families[table]}
-        free = [variable for variable in family if len(states.get(variable, "..")) > 1]
-        for variable, found in zip(free, support.nonzero(), strict=True):
-            counts = np.bincount(found, minlength=len(left := states.get(variable) or range(model.sizes[variable])))
-            if not counts.all():
-                states[variable] = tuple([state for state, count in zip(left, counts.tolist(), strict=True) if count])
-                for other in (variable, *model.graph.children[variable]):
+        nonzero, left, axes = _cells(model, table, states)
+        if not nonzero:
+            return False
+        for variable, (first, stride, every) in (
+            zip(model.families[table], axes, strict=True) if nonzero != left else ()
+        ):
+            before = states.get(variable, every)
+            after = [state for state in before if nonzero >> state * stride & first]
+            if len(after) < len(before):
+                states[variable] = tuple(after)
+                for other in (variable, *children[variable]):
                     if other in watched and other != table and other not in waiting:
                         waiting.add(other)
                         queue.append(other)
-    return states
+    return True

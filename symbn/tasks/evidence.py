@@ -15,8 +15,9 @@ from symbn.model.questions import Actions
 from symbn.numeric.arithmetic import expand
 from symbn.numeric.evaluate import Resources, evaluate, load
 from symbn.numeric.support import SUPPORT
-from symbn.plan.relevance import Selection, narrow, restrict, select
+from symbn.plan.relevance import Selection, narrow, select
 from symbn.plan.rewrite import rewrite
+from symbn.plan.zeros import has_witness, with_zeros
 
 
 def condition(model: Model, given: Event, actions: Actions = ()) -> tuple[Model, States]:
@@ -54,14 +55,8 @@ def refuse_open_decisions(selection: Selection) -> None:
 def is_possible(selection: Selection, tables: Iterable[int], resources: Resources) -> bool:
     """Whether some world that the selection allows makes all of these tables positive. A missing table allows any."""
     model, states = selection.model, selection.states
-    strict = []
-    for variable in tables:
-        table = model.tables[variable]
-        if table is not None and not table.positive:
-            support = restrict(table.support, model.families[variable], states)
-            if np.count_nonzero(support) < support.size:
-                strict.append(variable)
-    if not strict:
+    strict = with_zeros(model, tables, states)
+    if not strict or has_witness(model, strict, states):
         return True
     part = narrow(selection._replace(keep=(), tables=tuple(strict)), states, "barren")
     part, plan, _ = rewrite(part, SUPPORT, prune="barren")
