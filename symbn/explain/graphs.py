@@ -85,7 +85,7 @@ def edge_list(write: Notation, edges: Iterable[tuple[int, int]]) -> Inline:
 
 def marriages(write: Notation, moral: MoralGraph) -> Inline:
     if not moral.marriages:
-        return "No two parents of a child lack an edge, so just drop the arrows."
+        return "No parents need joining, so just drop the arrows."
     return "Join the parents that share a child, adding ", edge_list(write, moral.marriages), ", and drop the arrows."
 
 

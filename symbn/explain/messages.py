@@ -121,7 +121,7 @@ def _group(factors: Messages, sentence: Inline, slots: Sequence[int]) -> Step:
     body: list[Block] = []
     for line, slot in zip(lines, slots, strict=True):
         step = factors.makers[slot]
-        body += [Equations((line,)), *(entries(factors, step) if step.operands else ())]
+        body += [Equations((line,)), *(entries(factors, step, factors.term(slot)) if step.operands else ())]
     return Step(sentence, tuple(body))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from symbn.document.blocks import Block, Cell, Equations, Heading, Inline, Line, Paragraph, Result, Step, Table, bullets
+from symbn.document.breaking import breadth
 from symbn.document.math import Math, Word, big, call, joined, product, ratio, row
 from symbn.errors import counted
 from symbn.explain import conditioning, derivation
@@ -23,6 +24,7 @@ _STEPS_WORKED = 16
 _STEPS_LISTED = 40
 _ROWS_TABULATED = 16
 _VALUES_LISTED = 200
+_WIDEST_INDEX = 18
 
 
 class MaxFactors(Factors):
@@ -99,13 +101,13 @@ def _working(problem: Problem, result: Explanation, write: Notation) -> Iterator
     asked = list(result.best[0])
     done = [call("do", *write.values(result.question.actions))] * bool(result.question.actions)
     seen = briefly(write.events(result.question.given))
-    indices = briefly(list(map(write.index, asked)), "asked")
-    goal = Goal(
-        product(big("max", *indices), write.p(indices + seen, done)) if asked else write.p(seen or [row(1)], done)
-    )
+    indices = list(map(write.index, asked))
+    if not indices or breadth(joined(",", indices)) > _WIDEST_INDEX:
+        indices = [Word("assignment")]
+    goal = Goal(product(big("max", *indices), write.p(indices + seen, done)))
     sentence: list[Inline] = ["Write the joint by the chain rule, and maximise it."]
     if seen:
-        sentence.append(" Dividing by the probability of the evidence does not change which assignment is best.")
+        sentence.append(" Dividing by the probability of the evidence can wait, since it favours no assignment.")
     lines: list[Block] = [Paragraph(f"The product of {len(selection.tables):,} tables is left out; --full writes it.")]
     if factors.readable:
         lines = [Equations((goal.line(factors.flat()),))]
@@ -123,7 +125,7 @@ def _working(problem: Problem, result: Explanation, write: Notation) -> Iterator
     last, best = plan.steps[-1], shown(write, result.maximum.value, derivation.is_fractional(factors))
     worked = factors.substituted(last, {}) if can_substitute(factors, last) else best
     yield Step(
-        "Multiply what remains." if len(last.operands) > 1 else "One number remains.",
+        "Multiply what remains." if len(last.operands) > 1 else "The last factor is the maximum.",
         (worked_lines(factors, goal.left, [{}], [worked], [best]),),
         product(*derivation.last_product(factors)) if len(last.operands) > 1 else None,
     )

@@ -18,7 +18,7 @@ from symbn.model.model import Model
 from symbn.model.questions import Heuristic, Marginals, Order, Probability
 from symbn.numeric.arithmetic import Arithmetic, Factor, expand
 from symbn.numeric.evaluate import evaluate, load
-from symbn.plan.orders import heuristic_order
+from symbn.plan.search import Goal, greedy_plan
 from symbn.plan.relevance import Selection, select
 from symbn.plan.reverse import reverse
 from symbn.plan.rewrite import SumProduct
@@ -110,7 +110,7 @@ def _in_order(model: Model, variables: Sequence[int], scopes: Sequence[Scope], o
     first = order if isinstance(order, tuple) else ()
     heuristic = order if isinstance(order, str) else "min-fill"
     sizes = {variable: model.sizes[variable] for variable in variables}
-    chosen = heuristic_order(scopes, sizes, [sizes], heuristic, model.alphabetical, first)
+    chosen = greedy_plan(Goal(scopes, sizes), heuristic, model.alphabetical, first).order
     return Construction(model, junction_tree(scopes, chosen), heuristic, None, [])
 
 
@@ -164,7 +164,7 @@ def _select(problem: Problem, model: Model, observed: States, wanted: Sequence[S
     order = problem.clauses.order
     whole = len(model.names) <= _VARIABLES_SHOWN and None not in model.tables
     pinned = [*(variable for scope in wanted for variable in scope), *(order if isinstance(order, tuple) else ())]
-    selection = select(model, (), observed, "nothing" if whole else "barren", pinned)
+    selection = select(model, (), observed, "nothing" if whole else "barren", pinned or [0])
     refuse_open_decisions(selection)
     return selection
 

@@ -1,0 +1,81 @@
+"""The working of d-separation, independence, MPE, MAP, junction trees and rebuilding."""
+
+from typing import get_args
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import symbn
+from symbn.api.answer import Answer, task_for
+from symbn.errors import ImpossibleEvidenceError
+from symbn.explain.notation import NotationName
+from symbn.model import questions as q
+from symbn.tasks.problem import Problem, Settings
+from tests import strategies
+from tests.tasks.test_probability import questions
+
+LADDER = "\n".join(f"{a}{n} -> {b}{n + 1}" for n in range(30) for a in "AB" for b in "AB")
+
+
+def text(network, question):
+    net = symbn.parse(network) if "->" in network or "=" in network else symbn.load(network)
+    return " ".join(net.derive(question).text().split())
+
+
+@pytest.mark.parametrize(
+    ("network", "question", "expected"),
+    [
+        ("burglary", "B _|_ E | J", "B → A ← E collider open: its descendant J is given"),
+        ("burglary", "B _|_ E", "collider blocked: neither A nor a descendant is given"),
+        ("burglary", "J _|_ M | A", "J ← A → M fork blocked: A is given"),
+        ("burglary", "B _|_ M", "Not guaranteed independent: the path B → A → M is open."),
+        ("burglary", "B, J _|_ B", "B is on both sides"),
+        ("burglary", "B _|_ E | B", "Guaranteed independent"),
+        (LADDER, "A0 _|_ A30 | A9, B9", "whose middle is given: A9 and B9."),
+        (LADDER, "A0 _|_ A30 | A9", "one open path is enough"),
+        (LADDER, "separator(A0, A30)", "at least 2 variables are needed"),
+        ("burglary", "separator(B, A)", "the arc B → A cannot be blocked"),
+        ("burglary", "separator({B, J}, E)", "no set blocks both B → A ← E and the paths down from A"),
+        ("burglary", "blanket(B)", "other parents: E."),
+        ("burglary", "independent(B, E | a)", "P(b, e | a) = 950/1258221"),
+        ("burglary", "MPE(J, M)", "max(0.95 × 0.9 × 0.7, 0.05 × 0.05 × 0.01) = 0.5985 a"),
+        ("burglary", "MAP(B, E | J, M)", "The arg max of f₂ at ¬e is ¬b."),
+        ("P(A) = 1/2", "MPE()", "A tie: 2 assignments"),
+        ("A -> B -> C -> E; A -> D -> E", "jointree()", "A B — D {A, B, D}"),
+        ("burglary", "P(B | J, M) using jointree", "μ_{3 → 1}(A) = ψ₃(A) μ_{2 → 3}(A) a 0.7 × 0.9 = 0.63"),
+        ("burglary", "rebuild(M, J, A, B, E)", "E ⊥ B | A is not guaranteed: E → A ← B is open."),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_the_working_gives_its_reasons(network, question, expected):
+    assert expected in text(network, question)
+
+
+def queries(model):
+    some, any_ = strategies.variables(model, 1, 2), strategies.variables(model, 0, 2)
+    evidence = strategies.evidence(model)
+    plain = st.one_of(
+        st.builds(q.Separation, some, some, any_),
+        st.builds(q.Separator, some, some),
+        st.builds(q.Independence, some, some, evidence, any_),
+        st.builds(q.MostProbable, st.none() | some, evidence, st.just(())),
+        st.just(q.Structure("jointree")),
+        st.permutations(range(len(model.names))).map(tuple).map(q.Rebuild),
+    )
+    propagated = questions(model) | evidence.map(q.Marginals)
+    return plain.map(q.Query) | propagated.map(lambda question: q.Query(question, q.Clauses(method="jointree")))
+
+
+@given(data=st.data())
+def test_every_derivation_is_written_and_drawn_in_every_notation(data):
+    model = data.draw(strategies.models(awkward=data.draw(st.booleans())))
+    query, how = data.draw(queries(model)), Settings(exact=data.draw(st.booleans()), working=True)
+    try:
+        answer = Answer(Problem(model, model, {}, query.clauses, how), task_for(query), query)
+    except ImpossibleEvidenceError:
+        return
+    report = answer.report(notation=data.draw(st.sampled_from(get_args(NotationName))))
+    assert "<svg" in report.html()
+    assert " dependent" not in report.text()
+    assert answer.json()["question"]

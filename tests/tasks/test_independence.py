@@ -1,0 +1,66 @@
+from fractions import Fraction
+from itertools import product
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import symbn
+from symbn.errors import ImpossibleEvidenceError, LimitError
+from symbn.model.events import ALWAYS, Is, all_of
+from symbn.model.questions import Independence
+from symbn.tasks.independence import independence
+from symbn.tasks.problem import Problem, Settings
+from tests import oracle, strategies
+
+
+def states(model, variables):
+    for each in product(*(range(model.sizes[variable]) for variable in variables)):
+        yield all_of(Is(variable, (state,)) for variable, state in zip(variables, each, strict=True))
+
+
+@pytest.mark.parametrize("working", [False, True])
+@given(data=st.data())
+def test_independence_follows_its_definition(working, data):
+    model = data.draw(strategies.models(min_size=2, max_size=5))
+    left, right, each = (data.draw(strategies.variables(model, *sizes)) for sizes in [(1, 2), (1, 1), (0, 1)])
+    question = Independence(left, right, data.draw(st.just(ALWAYS) | strategies.evidence(model)), each)
+    problem = Problem(model, model, settings=Settings(working=working))
+    worlds = {world: p for world, p in oracle.joint(model).items() if oracle.true_in(question.given, world)}
+    if not any(worlds.values()):
+        with pytest.raises(ImpossibleEvidenceError):
+            independence(problem, question)
+        return
+    holds = all(
+        oracle.mass(worlds, x, y, z) * oracle.mass(worlds, z) == oracle.mass(worlds, x, z) * oracle.mass(worlds, y, z)
+        for x, y, z in product(states(model, left), states(model, right), states(model, each))
+    )
+    witness = independence(problem, question).witness
+    assert (witness is None) == holds
+    if witness is not None:
+        x, y, z = (all_of(Is(v, (witness.states[v],)) for v in part) for part in (left, right, each))
+        assert witness.joint == oracle.mass(worlds, x, y, z) / oracle.mass(worlds, z) != witness.product
+
+
+@pytest.mark.parametrize("exact", [True, False])
+@pytest.mark.parametrize(("other", "holds"), [("p", True), ("q", False), ("1/3", False)])
+def test_with_letters_it_must_hold_identically(other, holds, exact):
+    net = symbn.parse(f"P(A) = 0.3; P(B | a) = p; P(B | not a) = {other}")
+    assert net.ask("independent(A, B)", exact=exact).value is holds
+    assert net.ask("independent(A, B) with p = 1/3" + ", q = 1/3" * (other == "q"), exact=exact).value is True
+
+
+def test_evidence_that_leaves_several_states_does_not_block_a_fork():
+    net = symbn.parse("Z: a, b, c; P(Z) = 1/3, 1/3, 1/3\n" + "".join(f"P({v} | Z):\na: 1\nb: 0\nc: 0\n" for v in "XY"))
+    assert net.ask("independent(X, Y | Z)").d_separated
+    assert net.ask("independent(X, Y | Z != c)").witness["product"]["value"] == Fraction(1, 4)
+
+
+def test_the_graph_answers_where_tables_are_missing_or_too_large():
+    many = ", ".join(f"X{n}" for n in range(30))
+    net = symbn.parse("Y -> Z\n" + "\n".join(f"Z -> X{n}" for n in range(30)))
+    assert net.ask(f"independent({{{many}}}, Y | Z)").value is True
+    with pytest.raises(LimitError, match="smaller sets"):
+        net.ask(f"independent({{{many}}}, Y)")
+    with pytest.raises(symbn.SymbnError, match="no table"):
+        net.ask("independent(X1, Y)")
