@@ -6,7 +6,7 @@ from typing import NamedTuple
 from symbn.document.blocks import Block, Equations, Inline, Line, Paragraph, Step, bullets
 from symbn.document.math import Math, Name, Number, Word, big, call, product, ratio, row, sub
 from symbn.errors import counted
-from symbn.explain.factors import READABLE_TABLES, Factors, argument, observations, sums, table_term
+from symbn.explain.factors import EXAM_TABLES, READABLE_TABLES, Factors, argument, observations, sums, table_term
 from symbn.explain.notation import Notation
 from symbn.explain.results import briefly
 from symbn.graph.separation import d_connected
@@ -16,7 +16,6 @@ from symbn.model.model import Model
 from symbn.model.questions import Actions
 from symbn.plan.relevance import Selection
 
-_WHOLE_JOINT = 14
 _LINES_EACH = 8
 _COLLIDERS_SOUGHT = 400
 
@@ -59,7 +58,7 @@ def normalised_goal(write: Notation, conditional: Math, joint: Math, cancelled: 
 def joint_of(write: Notation, selection: Selection, actions: Actions, kept: Sequence[int]) -> Math:
     """P(B, j, m): the kept variables with the observations."""
     bare = [write.variable(v) for v in kept if len(selection.observed.get(v, ())) != 1]
-    seen = briefly(observations(write, selection.observed))
+    seen = briefly(observations(write, selection.observed), full=write.style.full)
     return write.p([*bare, *seen] or [Word("true")], [call("do", *write.values(actions))] * bool(actions))
 
 
@@ -110,10 +109,7 @@ def chain_rule(factors: Factors) -> list[Math]:
     leaves = barren(selection)
     tables = {*selection.tables, *selection.cancelled, *leaves}
     free = {v for v in tables if v not in selection.keep and len(states.get(v, ())) != 1}
-    if (
-        len(tables) > (READABLE_TABLES if len(tables) == len(selection.tables) else _WHOLE_JOINT)
-        and not write.style.full
-    ):
+    if len(tables) > (READABLE_TABLES if not free else EXAM_TABLES) and not write.style.full:
         each = sub("X", Name("i"))
         general = [big("Π", Name("i")), write.p([each], [call("parents", each)])]
         return [big("Σ", Word("hidden"))] * bool(free) + general

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import prod
 
 from symbn.algebra.scalar import Scalar
-from symbn.document.blocks import Block, Equations, Inline, Line, Paragraph, Step, Table, bullets
+from symbn.document.blocks import Block, Equations, Inline, Line, Paragraph, Step, bullets
 from symbn.document.math import Math, product, row
 from symbn.explain.conditioning import Goal, chain_rule, equations, reasons
 from symbn.explain.elimination import (
@@ -16,7 +16,7 @@ from symbn.explain.elimination import (
     value_lines,
     worked_lines,
 )
-from symbn.explain.factors import Factors, Shown, World, alignment, is_short, labels, relation, shown, sum_of_products
+from symbn.explain.factors import Factors, Shown, World, is_short, labelled, relation, shown, sum_of_products
 from symbn.model.questions import Order
 
 _WORLDS_LISTED = 64
@@ -32,8 +32,9 @@ def opening(factors: Factors, sentence: Inline, lead: Sequence[Line], goal: Goal
 def dropping(factors: Factors, goal: Goal, notes: Sequence[Block] = ()) -> Iterator[Step]:
     if lines := reasons(factors):
         count = len(factors.selection.tables)
-        rest = Paragraph(f"The product of the {count:,} tables that remain is left out; --full writes it.")
-        left: Block = Equations((goal.line(factors.flat()),)) if factors.readable else rest
+        rest = Paragraph(f"That leaves {count:,} tables. Their product is left out here; --full writes it.")
+        written = factors.exam_sized or (factors.readable and not factors.hidden)
+        left: Block = Equations((goal.line(factors.flat()),)) if written else rest
         if count == 1 and not factors.hidden and goal.left == factors.term(0):
             left = Paragraph(("What remains is ", goal.left, " itself, which is in the table."))
         yield Step("Drop what cannot change the answer.", (bullets(lines), left, *notes))
@@ -115,11 +116,11 @@ def enumerating(factors: Factors) -> Iterator[Step]:
     variables = [v for v in factors.selection.keep if v in step.scope]
     variables += [v for v in write.model.graph.order if v in summed]
     worlds, rows = list(factors.worlds(variables)), []
-    for label, world in zip(labels(write, worlds), worlds, strict=True):
+    for world in worlds:
         numbers = sum_of_products([[factors.number(slot, world) for slot in operands]])
         value = _world_product(factors, world)
-        rows.append((*label, numbers.math, row(relation(numbers, value), value.math)))
-    yield Step(sentence, (Table(tuple(rows), align=alignment(write, variables)),), formula)
+        rows.append((numbers.math, row(relation(numbers, value), value.math)))
+    yield Step(sentence, (labelled(write, worlds, rows),), formula)
 
 
 def _is_listed(factors: Factors) -> bool:

@@ -7,14 +7,14 @@ from symbn.algebra.digits import rounded_text
 from symbn.document.blocks import Block, Cell, Equations, Inline, Line, Paragraph, Step, Table
 from symbn.document.math import Math, Number, call, joined, product, row
 from symbn.errors import counted
-from symbn.explain.factors import Factors, Shown, World, alignment, argument, labels, relation
+from symbn.explain.factors import Factors, Shown, World, argument, labelled, relation
 from symbn.model.questions import Order
 from symbn.plan import steps as planned
 
 _MOST_STEPS = 40
 _STEPS_LISTED = 12
-_NUMBERS_SUBSTITUTED = 150
-_ENTRIES_TABULATED = 16
+_NUMBERS_SUBSTITUTED = 200
+_ENTRIES_TABULATED = 12
 _OPERANDS_WRITTEN = 16
 
 _HEURISTICS = {
@@ -92,7 +92,8 @@ def abridged(factors: Factors, terms: list[Math]) -> list[Math]:
 
 
 def can_substitute(factors: Factors, step: planned.Step) -> bool:
-    small = step.cells * len(step.operands) <= _NUMBERS_SUBSTITUTED or factors.write.style.full
+    most = _NUMBERS_SUBSTITUTED if factors.exam_sized else _NUMBERS_SUBSTITUTED // 5
+    small = step.cells * len(step.operands) <= most or factors.write.style.full
     return small and all(map(factors.has_numbers, step.operands))
 
 
@@ -103,14 +104,14 @@ def entries(factors: Factors, step: planned.Step, name: Math) -> list[Block]:
     if any(write.model.tables[table] is None for table in factors.selection.tables):
         return []
     substituting = can_substitute(factors, step)
-    if not factors.has_numbers(step.result) or not (substituting or cells <= _ENTRIES_TABULATED or write.style.full):
+    if not factors.has_numbers(step.result) or not (substituting or cells <= _ENTRIES_TABULATED or factors.exam_sized):
         return [Paragraph(f"Its table of {size} is left out.")]
     worlds = list(factors.worlds(step.scope))
     values = [factors.number(step.result, world) for world in worlds]
     if substituting:
         sums = [factors.substituted(step, world) for world in worlds]
         return [worked_lines(factors, name, worlds, sums, values)]
-    note = Paragraph(f"The sums are left out: each has {counted(step.cells // cells, 'term')}.")
+    note = Paragraph(f"The sums, of {counted(step.cells // cells, 'term')} each, are left out.")
     return [note, value_lines(factors, name, worlds, values)]
 
 
@@ -123,20 +124,14 @@ def worked_lines(
     if not worlds[0]:
         ending = row(sums[0].math, relation(sums[0], values[0]), values[0].math)
         return Paragraph(ending) if name is None else Equations((Line(name, relation(sums[0]), ending),))
-    rows = zip(labels(factors.write, worlds), sums, values, strict=True)
-    return Table(
-        tuple((*label, each.math, row(relation(each, value), value.math)) for label, each, value in rows),
-        align=alignment(factors.write, worlds[0]),
-    )
+    pairs = zip(sums, values, strict=True)
+    return labelled(factors.write, worlds, ((a.math, row(relation(a, b), b.math)) for a, b in pairs))
 
 
 def value_lines(factors: Factors, name: Math | None, worlds: Sequence[World], values: Sequence[Shown]) -> Block:
-    write = factors.write
     if not worlds[0]:
         return Equations((Line(name, relation(values[0]), values[0].math),))
-    cells = [value.math if value.exact else row("≈", value.math) for value in values]
-    rows = zip(labels(write, worlds), cells, strict=True)
-    return Table(tuple((*label, cell) for label, cell in rows), align=alignment(write, worlds[0]))
+    return labelled(factors.write, worlds, ((v.math if v.exact else row("≈", v.math),) for v in values))
 
 
 def work_table(factors: Factors, steps: Sequence[planned.Step], *, counting: bool = False) -> Table:

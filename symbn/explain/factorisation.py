@@ -35,7 +35,9 @@ def _joint(write: Notation, variables: list[int]) -> list[Block]:
             for at, v in enumerate(variables)
         ]
         blocks.append(
-            Step("Write the chain rule, with parents before children.", (chain(left, product(*steps or [1])),))
+            Step(
+                "Write the chain rule, with parents before children.", (chain(left, product(*steps or [Number("1")])),)
+            )
         )
         drops = [
             row(step, "=", write.table(v))
@@ -51,7 +53,7 @@ def _joint(write: Notation, variables: list[int]) -> list[Block]:
                 "of the others before it, so only they stay after its bar. The unsimplified product is left out."
             )
         )
-    return [*blocks, Result((chain(left, product(*[*map(write.table, variables)] or [1])),))]
+    return [*blocks, Result((chain(left, product(*[*map(write.table, variables)] or [Number("1")])),))]
 
 
 def _drops(write: Notation, variable: int, variables: list[int]) -> bool:

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 from symbn.algebra.formula import Formula
 from symbn.algebra.scalar import Scalar, decimal_text
+from symbn.document.blocks import Inline, Table
 from symbn.document.breaking import breadth
 from symbn.document.math import Math, Name, Number, big, fenced, node, product, row
 from symbn.explain.brackets import plus, times
@@ -21,6 +22,7 @@ from symbn.plan.steps import Plan, Step
 
 World: TypeAlias = Mapping[int, int]
 
+EXAM_TABLES = 14
 READABLE_TABLES = 40
 """A product of more tables than this is not written out."""
 
@@ -115,6 +117,16 @@ def alignment(write: Notation, variables: Iterable[int]) -> str:
     return "".join("r" if flush and write.state(v, 0) == write.value(v, 0) else "l" for v in variables)
 
 
+def labelled(write: Notation, worlds: Sequence[World], rows: Iterable[tuple[Math, ...]]) -> Table:
+    """Worked lines, each after its world. Where the states stand without their variables, those head the columns."""
+    states = labels(write, worlds)
+    lines = tuple((*label, *cells) for label, cells in zip(states, rows, strict=True))
+    header: tuple[Inline, ...] = ()
+    if states[0] != tuple(write.values(worlds[0].items())):
+        header = (*map(write.variable, worlds[0]), *("Working", "Value")[len(worlds[0]) - len(lines[0]) :])
+    return Table(lines, header, alignment(write, worlds[0]))
+
+
 @dataclass(frozen=True)
 class Factors:
     """The slots of a plan over a selection. `working` holds the entries of some; new ones are numbered from `first`."""
@@ -143,6 +155,11 @@ class Factors:
     @cached_property
     def readable(self) -> bool:
         return len(self.selection.tables) <= READABLE_TABLES or self.write.style.full
+
+    @cached_property
+    def exam_sized(self) -> bool:
+        """Whether someone might work all of this by hand, and so wants every line."""
+        return len(self.selection.tables) <= EXAM_TABLES or self.write.style.full
 
     @cached_property
     def _ranks(self) -> dict[int, int]:

@@ -34,8 +34,11 @@ def explain(problem: Problem, result: AllMarginals, style: Style) -> list[Block]
     if style.figures and fits_a_page(problem.model):
         blocks.append(captioned(question_picture(problem.model, (), question.given, question.actions, result.values)))
     if style.working:
-        blocks += [*conditioning.preliminaries(write, problem.model), *_working(problem, result, write, briefly(given))]
-    return [*blocks, Result((*_table(result, write, briefly(given)), *undefined_blocks(problem, result, write)))]
+        blocks += [*conditioning.preliminaries(write, problem.model), *_working(problem, result, write)]
+    return [
+        *blocks,
+        Result((*_table(result, write, briefly(given, full=style.full)), *undefined_blocks(problem, result, write))),
+    ]
 
 
 def _table(result: AllMarginals, write: Notation, given: list[Math]) -> list[Block]:
@@ -60,7 +63,7 @@ def _is_short(value: Scalar) -> bool:
     return bool(value.denominator < 10 ** (_LONGEST_FRACTION // 2))
 
 
-def _working(problem: Problem, result: AllMarginals, write: Notation, given: list[Math]) -> Iterator[Block]:
+def _working(problem: Problem, result: AllMarginals, write: Notation) -> Iterator[Block]:
     selection, forward, ordered_by = result.sum_product
     free = [variable for variable in own_variables(write.model) if variable in forward.sizes]
     both = reverse.marginals(forward, free) if len(selection.tables) <= _TABLES_WORKED else None

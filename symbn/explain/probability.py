@@ -87,7 +87,7 @@ def _entries(inference: Inference) -> list[Scalar] | None:
 def _goals(result: Posterior, factors: Factors) -> tuple[list[Line], Goal, Goal]:
     """The definition of a conditional, and the left side of the lines before and after anything cancels."""
     write, selection, question = factors.write, factors.selection, result.question
-    kept = [variable for variable in selection.keep if variable not in question.each]
+    kept = [variable for variable in selection.keep if variable not in question.each] or selection.keep
     conditional = conditioning.conditional_of(write, selection, kept, sides(write, question)[1])
     joint = joint_of(write, selection, question.actions, selection.keep)
     before, after = (
@@ -102,6 +102,10 @@ def _goals(result: Posterior, factors: Factors) -> tuple[list[Line], Goal, Goal]
 
 def _normalised(problem: Problem, result: Posterior, factors: Factors) -> Iterator[Block]:
     write, selection, (inference,) = factors.write, factors.selection, result.inferences
+    if not selection.tables:
+        settled = write.listed([write.value(v, selection.states[v][0]) for v in selection.keep])
+        yield Step(("The evidence leaves only ", settled, " possible, so there is nothing to sum."))
+        return
     lead, before, goal = _goals(result, factors)
     notes = conditioning.explaining_away(write, selection, _asked(result)) + conditioning.ruled_out(write, selection)
     sentence = "Condition on the evidence, and write the joint by the chain rule."

@@ -15,11 +15,11 @@ _WIDEST_LIST = 48
 _WIDEST_BESIDE_A_BAR = 58
 
 
-def briefly(items: list[Math], word: str = "evidence") -> list[Math]:
+def briefly(items: list[Math], word: str = "evidence", *, full: bool = False) -> list[Math]:
     """A list of events, or a word for it where it would crowd every line. The heading has it in full."""
-    return (
-        items if len(items) <= 2 or (len(items) < 20 and breadth(joined(",", items)) <= _WIDEST_LIST) else [Word(word)]
-    )
+    if full or len(items) <= 2 or (len(items) < 20 and breadth(joined(",", items)) <= _WIDEST_LIST):
+        return items
+    return [Word(word)]
 
 
 def sides(write: Notation, question: Probability, at: Mapping[int, int] = {}) -> tuple[list[Math], list[Math]]:
@@ -28,8 +28,8 @@ def sides(write: Notation, question: Probability, at: Mapping[int, int] = {}) ->
         [write.value(v, at[v]) if v in at else write.variable(v) for v in part]
         for part in (question.over, question.each)
     )
-    given = briefly(write.evidence(question.given, question.actions))
-    return over + briefly(write.events(question.event), "event"), given + each
+    given = briefly(write.evidence(question.given, question.actions), full=write.style.full)
+    return over + briefly(write.events(question.event), "event", full=write.style.full), given + each
 
 
 def outcome_line(write: Notation, left: Math | None, value: Scalar) -> Line:
