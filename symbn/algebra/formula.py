@@ -48,16 +48,20 @@ def quotient(letters: tuple[str, ...], numerator: "fmpq_mpoly", denominator: "fm
     """numerator / denominator in lowest terms; a Fraction if no letter is left."""
     if denominator.is_zero():
         raise ZeroDivisionError
-    if not denominator.is_constant():
+    if not _is_constant(denominator):
         common = numerator.gcd(denominator)
         if not common.is_one():
             numerator, denominator = numerator / common, denominator / common
-    if not denominator.is_one():
-        leading = denominator.leading_coefficient()
+    if not denominator.is_one() and (leading := denominator.leading_coefficient()) != 1:
         numerator, denominator = numerator / leading, denominator / leading
-    if numerator.is_constant() and denominator.is_one():
+    if denominator.is_one() and _is_constant(numerator):
         return from_flint(numerator.leading_coefficient()) if numerator else Fraction(0)
     return Formula(letters, numerator, denominator)
+
+
+def _is_constant(polynomial: "fmpq_mpoly") -> bool:
+    """FLINT's own test reads every term."""
+    return len(polynomial) <= 1 and polynomial.total_degree() <= 0
 
 
 class Formula:

@@ -26,7 +26,7 @@ def contract(step: Step, operands: Sequence[Factor], dtype: Any, matmul: MatrixP
         product = reduce(np.multiply, [spread(operand, scope)[None] for operand in operands])
         result = product.max(axis=tuple(range(len(step.eliminated) + 1)))
     elif len(operands) == 2 and step.cells > SMALL_PRODUCT:
-        result = _by_matrices(step.scope, operands[0], operands[1], matmul)
+        result = by_matrices(step.scope, operands[0], operands[1], matmul)
     else:
         label = dict(zip(step.scope + step.eliminated, _LABELS, strict=False)).__getitem__
         arguments: list[Any] = []
@@ -36,7 +36,7 @@ def contract(step: Step, operands: Sequence[Factor], dtype: Any, matmul: MatrixP
     return result if step.scope else boxed(result, dtype)
 
 
-def _by_matrices(scope: Scope, left: Factor, right: Factor, matmul: MatrixProduct) -> Array:
+def by_matrices(scope: Scope, left: Factor, right: Factor, matmul: MatrixProduct) -> Array:
     """Shared variables that are kept index a stack of matrix products; those that are summed are its inner side."""
     if left.array.size < right.array.size:
         left, right = right, left

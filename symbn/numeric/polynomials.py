@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import log2, prod
+from math import inf, log2, prod
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,13 @@ from symbn.algebra.scalar import Scalar
 from symbn.errors import TooManyTermsError
 from symbn.model.table import Array, Table
 from symbn.numeric.arithmetic import Factor, boxed, rows
-from symbn.numeric.contract import contract
+from symbn.numeric.contract import by_matrices, contract
 from symbn.numeric.integers import INTEGERS, Integers
 from symbn.plan.steps import Step
 
-_TERMS_HELD = 8 * limits.FORMULA_TERMS
+_TERMS_WORTH_CARE = 20_000
+_BYTES_HELD = 1e9
+_BYTES_A_TERM = 40
 
 
 @dataclass(frozen=True)
@@ -55,14 +57,31 @@ class Polynomials(Integers):
         return 30e-9, 100
 
     def combine(self, step: Step, operands: Sequence[Factor]) -> Factor:
+        denominator = prod([operand.scale for operand in operands])
         terms = [Factor(scope, np.asarray(_terms(array), float), None) for scope, array, _ in operands]
-        if prod(factor.array.max() for factor in terms) * step.cells > limits.FORMULA_TERMS:
-            largest = contract(step._replace(maximise=True), terms, float)
-            if min(largest.max(), self._monomials(operands)) > 2 * limits.FORMULA_TERMS or (
-                np.minimum(largest, self._monomials(operands)).sum() > _TERMS_HELD
-            ):
-                raise TooManyTermsError
-        return Factor(step.scope, contract(step, operands, object), prod([operand.scale for operand in operands]))
+        if prod([factor.array.max() for factor in terms]) * step.cells < _TERMS_WORTH_CARE:
+            return Factor(step.scope, contract(step, operands, object), denominator)
+        self._refuse_explosion(step, operands, terms)
+        if len(operands) != 2:
+            return Factor(step.scope, contract(step, operands, object), denominator)
+        short, long = (operands[at] for at in np.argsort([factor.array.sum() for factor in terms], kind="stable"))
+        if isinstance(denominator, int) or denominator.is_constant():
+            # Dividing the short operand now saves a copy of the long result later.
+            inverse = 1 / (ring(len(self.letters)).constant(1) * denominator).leading_coefficient()
+            short, denominator = short._replace(array=boxed(short.array * inverse, object)), 1
+        return Factor(step.scope, boxed(by_matrices(step.scope, short, long, _balanced_matmul), object), denominator)
+
+    def _refuse_explosion(self, step: Step, operands: Sequence[Factor], terms: Sequence[Factor]) -> None:
+        """Stop before making a product far past the limit, or more terms than memory should hold."""
+        longest = contract(step._replace(maximise=True), terms, float)
+        room = _BYTES_HELD / (_BYTES_A_TERM + len(self.letters))
+        most = contract(step, terms, float)
+
+        def too_many(cap: float) -> bool:
+            return bool(min(longest.max(), cap) > 2 * limits.FORMULA_TERMS or np.minimum(most, cap).sum() > room)
+
+        if too_many(inf) and too_many(self._monomials(operands)):
+            raise TooManyTermsError
 
     def _monomials(self, operands: Sequence[Factor]) -> float:
         """How many monomials the product's degrees allow. With few letters that is far below the count of products."""
@@ -88,8 +107,18 @@ class Polynomials(Integers):
         return values
 
 
+def _balanced_matmul(left: Array, right: Array) -> Array:
+    """Add the products by halves. Adding them one by one would copy the growing sum each time."""
+    half = left.shape[2] // 2
+    if not half:
+        return left * right  # type: ignore[no-any-return]
+    parts = _balanced_matmul(left[..., :half], right[:, :half]), _balanced_matmul(left[..., half:], right[:, half:])
+    return _add(*parts)  # type: ignore[no-any-return]
+
+
 def _polynomial(entry: Any, zero: Any) -> Any:
     return entry if isinstance(entry, type(zero)) else zero + entry
 
 
+_add = np.frompyfunc(lambda a, b: a + b if a and b else a or b, 2, 1)
 _terms = np.frompyfunc(lambda entry: len(entry) if hasattr(entry, "degrees") else bool(entry), 1, 1)
