@@ -138,7 +138,10 @@ def _cut(items: list[Math]) -> list[list[Math]]:
         if isinstance(item, Sign) and (spaced(item) or item.key == " "):
             kind = SIGNS[item.key].kind
             at = index + (kind == "separator")
-            if 0 < at < len(items) and not isinstance(items[at - 1], Big):
+            # A sum keeps its first factor, unless that is another sum: a run of them may fill lines.
+            if 0 < at < len(items) and (
+                not isinstance(items[at - 1], Big) or any(isinstance(each, Big) for each in items[at + 1 : at + 2])
+            ):
                 joints.setdefault(_HOLD.get(item.key, _HOLD["=" if kind == "relation" else "+"]), []).append(at)
     cuts = joints[min(joints)] if joints else []
     return [items[start:end] for start, end in pairwise([0, *cuts, len(items)])]
