@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from symbn import limits
 from symbn.errors import LimitError, SymbnError, counted, listing, suggestion
 from symbn.formats.sheets import Column, Sheet, read_sheet
 from symbn.formats.spreadsheet import unguarded
@@ -21,7 +23,6 @@ from symbn.model.variable import TRUTH_WORDS, Variable
 _MISSING_WORDS = ("", "?", "*", "na")
 _READ_AS_NULL = ("None", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan")
 _COUNT_TITLES = ("count", "counts", "freq", "frequency", "n", "weight", "_weight", "cases", "numcases")
-_MOST_STATES = 100
 _MOST_CASES = 10**15
 _FEWEST_TO_LOOK_LIKE_IDS = 20
 _NO_VALUE = re.compile(r"n/a|nan|null|-+|#[a-z/0]+[!?]?", re.IGNORECASE)
@@ -37,7 +38,8 @@ def read_data(
 
     `counts` names a column that says how many cases each row stands for, and `by` one that puts the rows in groups.
     """
-    table = read_sheet(source, None if model is None else lambda title: _variable(model, title) is not None, sheet)
+    is_known = None if model is None else cache(lambda title: _variable(model, title) is not None)
+    table = read_sheet(source, is_known, sheet)
     if not len(table.rows):
         raise SymbnError(f"{table.name} has no records")
     _refuse_totals(table, model)
@@ -257,7 +259,7 @@ def _inferred(table: Sheet, columns: Sequence[Column]) -> tuple[Sequence[Variabl
         if not name or not size:
             why = f"the column {name}, which is empty" if name else "a column with no title"
             notes += [f"Passed over {why}."] * bool(name or size)
-        elif size > _MOST_STATES or (is_id and len(columns) == len(table.columns)):
+        elif size > limits.LEARNED_STATES or (is_id and len(columns) == len(table.columns)):
             notes.append(f"Passed over the column {name}: its {size:,} different values are too many to be states.")
         else:
             chosen.append(column)

@@ -112,7 +112,7 @@ def _from_workbook(name: str, contents: bytes, is_known: IsKnown, chosen: str | 
         book = CalamineWorkbook.from_filelike(io.BytesIO(contents))
         if chosen is not None and chosen not in book.sheet_names:
             raise SymbnError(f"{name} has no sheet {chosen}", hint=f"Its sheets are {listing(book.sheet_names)}.")
-        grids = {title: _grid(book.get_sheet_by_name(title)) for title in ([chosen] if chosen else book.sheet_names)}
+        grids = {title: _grid(book, title) for title in ([chosen] if chosen else book.sheet_names)}
     except CalamineError as error:
         raise SymbnError(f"{name} cannot be read as a workbook: {error}", hint="Save it as .xlsx or CSV.") from None
     headers = {title: _find_header(grid[:_ROWS_SEARCHED], is_known) for title, grid in grids.items()}
@@ -126,8 +126,9 @@ def _from_workbook(name: str, contents: bytes, is_known: IsKnown, chosen: str | 
     return _sheet(name, grids[title][: at + 1], distinct, codes)
 
 
-def _grid(sheet: Any) -> list[tuple[str, ...]]:
+def _grid(book: Any, title: str) -> list[tuple[str, ...]]:
     """A cell that is merged over several rows holds for each of them."""
+    sheet = book.get_sheet_by_name(title, load_merged_cells=True)
     rows = sheet.to_python(skip_empty_area=False)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:

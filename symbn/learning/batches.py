@@ -10,8 +10,8 @@ from symbn.errors import LimitError, SymbnError, listing
 from symbn.learning.data import Data
 from symbn.model.model import Model
 from symbn.model.table import Array
-from symbn.plan.search import Goal, greedy_plan
 from symbn.plan.reverse import Reversed, reverse
+from symbn.plan.search import Goal, greedy_plan
 from symbn.plan.steps import SMALL_PRODUCT, Scope, push_sums
 
 SECONDS_PER_CELL = 3e-9
@@ -34,6 +34,14 @@ class Batch(NamedTuple):
     tables: Scope
     backward: Reversed
     cells: int
+
+    @property
+    def is_costly(self) -> bool:
+        """Whether two plans with fewer free variables would repay the time to make them."""
+        per_table = self.cells // len(self.tables)
+        return self.cells > _MOST_CELLS or (
+            per_table > _CELLS_PER_TABLE_WORTH_SPLITTING and per_table * len(self.records) > _CELLS_PER_TABLE_TO_PLAN
+        )
 
     def parts(self) -> Iterator[Array]:
         """The records, as many at a time as keeps the memory bounded."""
@@ -87,15 +95,29 @@ def batches_for(model: Model, data: Data) -> list[Batch]:
         records = pending.pop()
         gaps = lacking[:, records]
         batch = batch_of(model, records, tuple(chance[gaps.any(axis=1)].tolist()))
-        per_table = batch.cells // len(batch.tables)
-        costly = per_table > _CELLS_PER_TABLE_WORTH_SPLITTING and per_table * len(records) > _CELLS_PER_TABLE_TO_PLAN
-        if (costly or batch.cells > _MOST_CELLS) and (gaps[:, 0] != gaps[:, -1]).any():
+        if batch.is_costly and (gaps[:, 0] != gaps[:, -1]).any():
             pending += np.array_split(records, 2)
             continue
         batches.append(batch)
         spent += work([batch])
-        check_size(data, batch, spent)
+        _check_size(data, batch, spent)
     return batches
+
+
+def forecasting(
+    model: Model, data: Data, records: Array, free: Scope, groups: list[Scope]
+) -> Iterator[tuple[Scope, Batch]]:
+    """A variable must be free to be forecast. Each group is freed in turn, and halved in place while that is costly."""
+    at, least = 0, batch_of(model, records, free).cells if free else 0
+    while at < len(groups):
+        asked = groups[at]
+        batch = batch_of(model, records, tuple(sorted({*free, *asked})), forecasts=True)
+        if batch.is_costly and batch.cells > 3 * least and len(batch.free) > len(free) + 1:
+            groups[at : at + 1] = asked[::2], asked[1::2]
+        else:
+            _check_size(data, batch, work([batch]))
+            at += 1
+            yield asked, batch
 
 
 def work(batches: Sequence[Batch]) -> int:
@@ -103,7 +125,7 @@ def work(batches: Sequence[Batch]) -> int:
     return sum(batch.cells * len(batch.records) for batch in batches)
 
 
-def check_size(data: Data, batch: Batch, cells: int) -> None:
+def _check_size(data: Data, batch: Batch, cells: int) -> None:
     if batch.cells > _MOST_CELLS or cells > limits.SECONDS / SECONDS_PER_CELL:
         raise LimitError(
             f"summing over what the records of {data.name} lack is too large a job: "

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
-from symbn.learning.batches import Batch, batch_of, check_size, incomplete, work
+from symbn.learning.batches import Batch, forecasting, incomplete
 from symbn.learning.counting import Counts, shape_of
 from symbn.learning.data import MISSING, Data, positions
 from symbn.model.model import Model
@@ -218,6 +218,7 @@ def forecasts(model: Model, data: Data, batches: Sequence[Batch], logs: Arrays) 
 
     A record is left out where it lacks the variable, or the rest of it is impossible.
     """
+    groups = [tuple(logs)]
     for (records, summed), free in zip(
         _with_complete(model, data, batches), [(), *(b.free for b in batches)], strict=True
     ):
@@ -226,10 +227,7 @@ def forecasts(model: Model, data: Data, batches: Sequence[Batch], logs: Arrays) 
         cells = data.cells.take(records, axis=1)
         zeros = {v: np.isinf(_looked_up(model, cells, logs, v)) for v in logs if v not in summed}
         zeros = {variable: hit for variable, hit in zeros.items() if hit.any()}
-        # One pass serves all the free variables. Any other has to be freed, in a pass of its own.
-        for asked in [free] * bool(free) + [(variable,) for variable in logs if variable not in free]:
-            batch = batch_of(model, records, tuple(sorted({*free, *asked})), forecasts=True)
-            check_size(data, batch, work([batch]))
+        for asked, batch in forecasting(model, data, records, free, groups):
             possible = np.ones(len(records), bool)
             for variable in zeros.keys() - batch.tables:
                 possible &= ~zeros[variable]

@@ -1,7 +1,7 @@
 """Testing the independences that a graph asserts: G-tests, with Holm's correction for their number."""
 
 from collections.abc import Iterator
-from math import sqrt
+from math import erfc, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ RECORDS_PER_CELL = 5
 # Williams' divisor grows without bound with a rare state, though G exceeds its degrees of freedom by less than this.
 _LARGEST_CORRECTION = 1.5
 _NORMAL_QUANTILE = 1.6
+_MOST_FREEDOM = 2000
 
 
 class Test(NamedTuple):
@@ -62,8 +63,12 @@ def g_statistic(counts: Array) -> tuple[float, int]:
 
 
 def chi_squared_tail(statistic: float, freedom: int) -> float:
+    """By the incomplete gamma function or, where its series would not converge, by Wilson and Hilferty's cube root."""
     from mpmath import gammainc, inf
 
+    if freedom > _MOST_FREEDOM:
+        variance = 2 / (9 * freedom)
+        return erfc(((statistic / freedom) ** (1 / 3) - 1 + variance) / sqrt(2 * variance)) / 2
     return float(gammainc(freedom / 2, statistic / 2, inf, regularized=True))
 
 

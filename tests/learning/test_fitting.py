@@ -154,7 +154,8 @@ def test_fractions_give_way_to_floats_when_they_grow():
 
 
 def test_decisions_utilities_and_letters_survive():
-    text = "decision D: go, stay\nP(X | D = go) = p; P(X | D = stay) = q; let p = 0.5; let u = 3; X -> Y\nutility U | X:\n T: u\n F: 0"
+    text = "decision D: go, stay\nP(X | D = go) = p; P(X | D = stay) = q; let p = 0.5; let u = 3; X -> Y\n"
+    text += "utility U | X:\n T: u\n F: 0"
     learned = learn({"D": ["go", "go", "stay"], "X": ["T", "F", "T"]}, symbn.parse(text))
     model = learned.network.model
     assert model.table(model.positions["X"]).entries() == [Fraction(1, 2), Fraction(1, 2), 1, 0]

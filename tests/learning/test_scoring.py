@@ -17,10 +17,10 @@ SPRINKLER = symbn.load("sprinkler")
 COIN = symbn.parse("P(A) = 0.3")
 
 
-@pytest.mark.parametrize("safe", [1e-250, 0.05])
+@pytest.mark.parametrize("large", [False, True])
 @settings(max_examples=settings().max_examples // 2)
 @given(st.data(), models(max_size=4))
-def test_scores_agree_with_enumeration(safe, data, model):
+def test_scores_agree_with_enumeration(large, data, model):
     """The records may be impossible."""
     cells = [st.one_of(st.integers(0, size - 1), st.none()) for size in model.sizes]
     records = [(0,) * len(cells), *data.draw(st.lists(st.tuples(*cells), max_size=5))]
@@ -33,7 +33,9 @@ def test_scores_agree_with_enumeration(safe, data, model):
                 errors.append(sum((p / total - (s == state)) ** 2 for s, p in enumerate(forecast)))
     chances = [sum(agreeing(worlds, record).values()) for record in records]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("symbn.learning.expectation._SAFE", safe)
+        if large:
+            patch.setattr("symbn.learning.expectation._SAFE", 0.05)
+            patch.setattr("symbn.learning.batches.Batch.is_costly", True)
         scored = score(symbn.Network(model), [named(model, record) for record in records])
     assert scored.impossible == chances.count(0)
     assert scored.log_likelihood == pytest.approx(sum(map(log, chances)) if all(chances) else -inf, abs=1e-9)
