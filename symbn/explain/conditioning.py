@@ -17,7 +17,7 @@ from symbn.model.questions import Actions
 from symbn.plan.relevance import Selection
 
 _LINES_EACH = 8
-_COLLIDERS_SOUGHT = 400
+_WORK_ON_COLLIDERS = 50_000
 
 
 class Goal(NamedTuple):
@@ -67,25 +67,29 @@ def preliminaries(write: Notation, before: Model) -> Iterator[Step]:
     model = write.model
     if done := [(v, state) for v, state in model.actions.items() if v not in before.actions]:
         lines = (_intervention(Notation(before, write.style), *action) for action in done)
-        yield Step("Intervene. What is left of the joint is the truncated product.", (bullets(lines),))
-    if gates := range(len(own_variables(model)), len(model.variables)):
-        listed = gates if write.style.full else gates[:_LINES_EACH]
-        body: list[Block] = [
-            bullets((write.value(gate, 0), " means ", write.event(model.gates[gate - gates[0]])) for gate in listed)
-        ]
-        if len(listed) < len(gates):
-            body.append(Paragraph(f"The other {len(gates) - len(listed):,} go on in this way; --full lists them."))
+        decided = all(before.variables[variable].decision for variable, _ in done)
+        sentence = "Fix the decisions." if decided else "Intervene. What is left of the joint is the truncated product."
+        yield Step(sentence, (bullets(lines),))
+    if model.gates:
         sentence = (
             "Give each compound event a variable, true exactly when the event holds. "
             "Its table is 1 where it agrees with its parents, and 0 elsewhere."
         )
-        yield Step(sentence, tuple(body))
+        yield Step(sentence, tuple(gate_meanings(write)))
+
+
+def gate_meanings(write: Notation) -> Iterator[Block]:
+    gates = list(enumerate(write.model.gates, len(own_variables(write.model))))
+    if listed := gates if write.style.full else gates[:_LINES_EACH]:
+        yield bullets((write.value(gate, 0), " means ", write.event(event)) for gate, event in listed)
+    if len(listed) < len(gates):
+        yield Paragraph(f"The other {len(gates) - len(listed):,} go on in this way; --full lists them.")
 
 
 def _intervention(write: Notation, variable: int, state: int) -> Inline:
     model, value = write.model, write.value(variable, state)
     if model.variables[variable].decision:
-        return "The decision is taken: ", value, "."
+        return write.variable(variable), " is decided: ", value, "."
     arcs = [row(write.variable(parent), "→", write.variable(variable)) for parent in model.graph.parents[variable]]
     cut = (" cuts ", write.listed(arcs), ", and") if arcs else " has no arc to cut, but"
     return call("do", value), cut, " takes ", write.table(variable), " out of the product."
@@ -174,7 +178,7 @@ def explaining_away(write: Notation, selection: Selection, asked: Sequence[int])
     seen = {v: left[0] for v, left in selection.observed.items() if len(left) == 1 and v in own}
     sources = [v for v in asked if v in own and v not in seen]
     colliders = [v for v in selection.tables if len(graph.parents[v]) > 1 and v in own]
-    if len(seen) < 2 or not sources or len(colliders) * len(seen) > _COLLIDERS_SOUGHT:
+    if not (sources and colliders) or len(colliders) * len(seen) * len(graph) > _WORK_ON_COLLIDERS:
         return []
     for other in seen:
         rest = [v for v in seen if v != other]

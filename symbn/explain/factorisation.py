@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from symbn.document.blocks import Block, Heading, Paragraph, Result, Step, Table, bullets, chain
-from symbn.document.math import Math, Number, Word, fenced, joined, product, row, sup
+from symbn.document.math import Math, Number, Word, call, fenced, joined, product, row, sup
 from symbn.explain.elimination import count_text
 from symbn.explain.notation import Notation, Style
 from symbn.explain.pictures import captioned, fits_a_page, network_picture
@@ -25,13 +25,13 @@ def explain(problem: Problem, result: Factorisation, style: Style) -> list[Block
 
 def _joint(write: Notation, variables: list[int]) -> list[Block]:
     model = write.model
-    decisions = [write.variable(decision) for decision in model.decisions]
+    decisions = [call("do", write.variables(model.decisions))] * bool(model.decisions)
     short = len(variables) <= _LONGEST_CHAIN_RULE
     left = write.p(map(write.variable, variables) if short else [Word("all variables")], decisions)
     blocks: list[Block] = [Heading("The joint distribution")]
     if write.style.working and short:
         steps = [
-            write.p([write.variable(v)], map(write.variable, [*variables[:at], *model.decisions]))
+            write.p([write.variable(v)], [*map(write.variable, variables[:at]), *decisions])
             for at, v in enumerate(variables)
         ]
         blocks.append(

@@ -17,6 +17,7 @@ from symbn.explain.brackets import plus, times
 from symbn.explain.notation import Notation
 from symbn.model.events import Is
 from symbn.model.gates import States
+from symbn.model.table import Table as Numbers
 from symbn.plan.relevance import Selection
 from symbn.plan.steps import Plan, Step
 
@@ -262,11 +263,12 @@ class Factors:
 
     @cached_property
     def fractional(self) -> dict[int, bool]:
-        """Whether a slot is made from numbers that were written as fractions, so that it is written as one too."""
-        tables = map(self.write.model.tables.__getitem__, self.selection.tables)
-        found = {slot: table is not None and bool(table.fractions) for slot, table in enumerate(tables)}
+        """Whether a slot is written in fractions: some of the tables' numbers were, and none of its own as decimals."""
+        tables = [self.write.model.tables[table] for table in self.selection.tables]
+        fractions = any(table and table.fractions for table in tables)
+        found = {slot: fractions and table is not None and _lacks_decimals(table) for slot, table in enumerate(tables)}
         for step in self.plan.steps:
-            found[step.result] = any(found[slot] for slot in step.operands)
+            found[step.result] = fractions and all(found[slot] for slot in step.operands)
         return found
 
     def number(self, slot: int, world: World) -> Shown:
@@ -281,3 +283,8 @@ class Factors:
         return sum_of_products(
             [self.number(slot, {**world, **inner}) for slot in operands] for inner in self.worlds(step.eliminated)
         )
+
+
+def _lacks_decimals(table: Numbers) -> bool:
+    numbers = (entry for entry in table.entries() if isinstance(entry, Fraction))
+    return all(entry.denominator == 1 or entry in table.fractions for entry in numbers)

@@ -78,9 +78,10 @@ def _working(problem: Problem, result: AllMarginals, write: Notation) -> Iterato
     yield from derivation.eliminating(factors, goal, ordered_by, problem.clauses.order)
     formula = goal.formula(derivation.last_product(factors))
     last = forward.steps[-1]
-    yield Step(
-        "Multiply what remains.", tuple(entries(factors, last, goal.left) if len(last.operands) > 1 else ()), formula
-    )
+    if len(last.operands) == 1 and not last.eliminated:
+        yield Step("Only one factor remains.", formula=formula)
+    else:
+        yield Step("Multiply what remains.", tuple(entries(factors, last, goal.left)), formula)
     back = (
         "Go back through the steps. For each new factor, the product of all the tables that it does not hold is "
         "summed down to its variables."

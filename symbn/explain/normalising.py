@@ -35,7 +35,7 @@ def normalising_lines(
         if states:
             blocks.append(Paragraph((condition, ":")))
         below = shown(write, total, is_fractional(factors))
-        added = sum_of_products([value] for _, value in terms)
+        added = below if isinstance(total, Formula) else sum_of_products([value] for _, value in terms)
         if not isinstance(total, Interval) and total == 1 and _single(result):
             blocks.append(Paragraph("These already sum to 1."))
             continue

@@ -214,6 +214,7 @@ def _expression(result: Posterior, write: Notation) -> Iterator[Block]:
         if factors.plan.steps[:-1] and not write.style.working:
             yield work_table(factors, factors.plan.steps[:-1])
     if not write.style.working:
+        yield from conditioning.gate_meanings(write)
         yield Paragraph(work_sentence(plans))
     tables = dict.fromkeys(table for factors in plans for table in factors.selection.tables)
     if missing := [table for table in tables if result.model.tables[table] is None]:

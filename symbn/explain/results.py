@@ -17,7 +17,7 @@ _WIDEST_BESIDE_A_BAR = 58
 
 def briefly(items: list[Math], word: str = "evidence", *, full: bool = False) -> list[Math]:
     """A list of events, or a word for it where it would crowd every line. The heading has it in full."""
-    if full or len(items) <= 2 or (len(items) < 20 and breadth(joined(",", items)) <= _WIDEST_LIST):
+    if full or (len(items) < 20 and breadth(joined(",", items)) <= _WIDEST_LIST * (1 + (len(items) <= 2))):
         return items
     return [Word(word)]
 
@@ -39,7 +39,8 @@ def outcome_line(write: Notation, left: Math | None, value: Scalar) -> Line:
     relation, number = first.items
     assert isinstance(relation, Sign)
     if isinstance(number, Number) and "/" in number.text:
-        number = ratio(*map(Number, number.text.split("/")))
+        stacked = ratio(*map(Number, number.text.lstrip("-").split("/")))
+        number = row("-", stacked) if number.text.startswith("-") else stacked
     ending = [Word(f" {part.text}") if isinstance(part, Word) else part for part in rest]
     return Line(left, relation.key, row(number, *ending))
 
