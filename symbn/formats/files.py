@@ -7,6 +7,7 @@ import os
 import stat
 import sys
 import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -75,24 +76,28 @@ def text_source(text: str, name: str) -> Source:
     return Source(name, text.removeprefix("\ufeff"))
 
 
-def write_bytes(path: PathLike, data: bytes) -> None:
-    """Write a whole file or leave the old one as it was. `-` is standard output, and `.gz` compresses."""
-    name = os.fspath(path)
+def write_bytes(path: PathLike, data: bytes | Iterable[bytes]) -> None:
+    """Write a whole file or leave the old one as it was. `-` is standard output, and `.gz` compresses.
+
+    Data that comes in chunks is never held all at once.
+    """
+    name, chunks = os.fspath(path), [data] if isinstance(data, bytes) else data
     if name.lower().endswith(".gz"):
-        data = gzip.compress(data, compresslevel=6, mtime=0)
+        chunks = _compressed(chunks)
     try:
         target = Path(os.path.expanduser(name))
         if name in _STANDARD_STREAMS:
             # Opening these by name would truncate a file that the shell is appending to.
             sys.stdout.flush()
             with open(_STANDARD_STREAMS[name], "wb", closefd=False) as stream:
-                stream.write(data)
+                stream.writelines(chunks)
         elif name.endswith(("/", os.sep)) or target.is_dir():
             raise SymbnError(f"cannot write {name}: it names a directory", hint="Add the name of a file.")
         elif target.exists() and not target.is_file():
-            target.write_bytes(data)  # A device or a pipe has no old contents, and must not be replaced.
+            with open(target, "wb") as device:  # A device or a pipe has no old contents, and must not be replaced.
+                device.writelines(chunks)
         else:
-            _replace(Path(os.path.realpath(target)), data)
+            _replace(Path(os.path.realpath(target)), chunks)
     except BrokenPipeError:
         raise
     except FileNotFoundError:
@@ -101,7 +106,13 @@ def write_bytes(path: PathLike, data: bytes) -> None:
         raise SymbnError(f"cannot write {name}: {_reason(error)}") from None
 
 
-def _replace(target: Path, data: bytes) -> None:
+def _compressed(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    compressor = zlib.compressobj(6, wbits=31)  # 31 asks for gzip's header, in which zlib puts no date.
+    yield from map(compressor.compress, chunks)
+    yield compressor.flush()
+
+
+def _replace(target: Path, chunks: Iterable[bytes]) -> None:
     try:
         # Renaming would replace even a read-only file, so first ask for the right to write it.
         os.close(os.open(target, os.O_WRONLY))
@@ -113,7 +124,7 @@ def _replace(target: Path, data: bytes) -> None:
         with open(temporary, "xb") as file:
             if mode is not None:
                 temporary.chmod(mode)
-            file.write(data)
+            file.writelines(chunks)
             file.flush()
             os.fsync(file.fileno())
         temporary.replace(target)

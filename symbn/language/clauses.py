@@ -107,7 +107,7 @@ def _method(reader: Expressions, word: Node, *options: Node) -> Method:
         if key in arguments:
             raise reader.error(option, f"the argument {key} is given twice", "Remove one of them.")
         arguments[key] = value
-    if "numbers" in arguments and "worlds" in arguments:
+    if "numbers" in arguments and "worlds" in arguments and name != "gibbs":
         raise reader.error(word, "samples come from given numbers or from given worlds, not both", "Keep one.")
     return Sampler(name, **arguments)
 
