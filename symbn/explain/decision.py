@@ -1,17 +1,24 @@
 """EU, MEU and VPI: the value, the policy, and what information is worth."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
+from symbn.algebra.digits import terminating_text
 from symbn.algebra.formula import Formula
+from symbn.algebra.roots import Real, Root, decimal_of
 from symbn.document.blocks import Block, Cell, Heading, Inline, Paragraph, Result, Step, Table
-from symbn.document.math import Math, Name, Word, call, joined, row, sub
+from symbn.document.math import Math, Name, Part, Word, call, joined, row, sub
 from symbn.explain.brackets import bracketed
+from symbn.explain.formulas import undefined_blocks
 from symbn.explain.induction import either, steps
 from symbn.explain.notation import Notation, Style
 from symbn.explain.pictures import captioned, fits_a_page, question_picture
+from symbn.explain.results import outcomes
 from symbn.model.questions import ExpectedUtility, InformationValue, MaximumUtility
-from symbn.tasks.decision import Decision, DecisionQuestion, Outcome, Solution
-from symbn.tasks.policy import Test
+from symbn.tasks.decision import Decision, Outcome, Solution
+from symbn.tasks.diagrams import DecisionQuestion
+from symbn.tasks.pieces import Piece
+from symbn.tasks.policy import Rule, Test
 from symbn.tasks.problem import Problem
 
 _RULES_SHOWN = 100
@@ -26,31 +33,38 @@ def explain(problem: Problem, result: Decision, style: Style) -> list[Block]:
     if style.working and style.figures and fits_a_page(problem.model):
         asked = question.variables if isinstance(question, InformationValue) else ()
         blocks.append(captioned(question_picture(problem.model, asked, question.given)))
+    undefined = undefined_blocks(problem, result, write)
     if result.outcome is not None:
         if style.working:
             blocks += _working(write, question, result.outcome)
-        return [*blocks, Result(tuple(_answer(write, question, result.outcome)))]
-    return blocks + list(_pieces(write, result))
+        return [*blocks, Result((*_answer(write, question, result.outcome), *undefined))]
+    if style.working:
+        most = len(result.pieces) if style.full else _PIECES_WORKED
+        for piece in result.pieces[:most]:
+            blocks += [Heading(_range(write, result.letter, piece), 3), *_working(write, question, piece.found)]
+        if len(result.pieces) > most:
+            blocks.append(Paragraph("The other ranges are worked in the same way; --full shows them."))
+    body: list[Block] = []
+    for part in result.ranges:
+        body.append(Paragraph((_range(write, result.letter, part), ":")))
+        body += [*outcomes(write, [(name, part.found.value)]), *_policy(write, part.found.policy)]
+    return [*blocks, Result((*body, *undefined))]
 
 
-def _pieces(write: Notation, result: Decision) -> Iterator[Block]:
-    """Pieces meet where two policies are equally good."""
-    letter, body = write.letter(result.letter), []
-    for at, (low, high, outcome) in enumerate(result.pieces):
-        lower = [] if low is None else [_end(write, low), "≤"]
-        upper = [] if high is None else ["≤", _end(write, high)]
-        where: Inline = ("For ", row(*lower, letter, *upper)) if lower or upper else ("For any ", letter)
-        if write.style.working and (at < _PIECES_WORKED or write.style.full):
-            yield Heading(where, 3)
-            yield from _working(write, result.question, outcome)
-        body += [Paragraph((where, ":")), *_answer(write, result.question, outcome)]
-    if write.style.working and len(result.pieces) > _PIECES_WORKED and not write.style.full:
-        yield Paragraph("The other ranges are worked in the same way; --full shows them.")
-    yield Result(tuple(body))
+def _range(write: Notation, letter: str, piece: Piece[Any]) -> Inline:
+    """Pieces meet where two policies are equally good, so each includes its ends."""
+    lower: list[Part] = [] if piece.low is None else [real_math(write, piece.low), "≤"]
+    upper: list[Part] = [] if piece.high is None else ["≤", real_math(write, piece.high)]
+    if not lower and not upper:
+        return "For any ", write.letter(letter)
+    ends = [decimal_of(end).rounded_text(write.style.digits) for end in piece[:2] if end is not None]
+    rounded = any(isinstance(end, Root) or (end and not terminating_text(end)) for end in piece[:2])
+    about = f" (about {' to '.join(ends)})" * rounded
+    return "For ", row(*lower, write.letter(letter), *upper), about
 
 
-def _end(write: Notation, end: object) -> Math:
-    return write.number(end)
+def real_math(write: Notation, number: Real) -> Math:
+    return Word(str(number)) if isinstance(number, Root) else write.number(number)
 
 
 def _working(write: Notation, question: DecisionQuestion, outcome: Outcome) -> Iterator[Block]:
@@ -80,9 +94,9 @@ def _names(write: Notation, question: InformationValue) -> tuple[Math, Math]:
 
 
 def _answer(write: Notation, question: DecisionQuestion, outcome: Outcome) -> Iterator[Block]:
-    yield Table(((write.expression(question), *write.outcome(outcome.value)),))
+    yield from outcomes(write, [(write.expression(question), outcome.value)])
     if not isinstance(question, InformationValue):
-        yield from _policy(write, outcome.solution)
+        yield from _policy(write, outcome.solution.policy)
         yield from _tests(write, outcome.solution.tests)
         return
     assert outcome.uninformed is not None
@@ -95,7 +109,7 @@ def _answer(write: Notation, question: DecisionQuestion, outcome: Outcome) -> It
         change = write.number(outcome.uninformed.value), " to ", write.number(outcome.solution.value)
         about = "" if write.is_exact(outcome.solution.value) and write.is_exact(outcome.uninformed.value) else "about "
         yield Paragraph(("Seeing ", seen, f" takes the expected utility from {about}", *change, "."))
-        yield from _policy(write, outcome.solution)
+        yield from _policy(write, outcome.solution.policy)
 
 
 def _same_knowledge(informed: Solution, uninformed: Solution) -> bool:
@@ -106,17 +120,17 @@ def _same_knowledge(informed: Solution, uninformed: Solution) -> bool:
     return ours == theirs
 
 
-def _policy(write: Notation, solution: Solution) -> Iterator[Block]:
-    most = len(solution.policy) if write.style.full else _RULES_SHOWN
+def _policy(write: Notation, policy: Sequence[Rule]) -> Iterator[Block]:
+    most = len(policy) if write.style.full else _RULES_SHOWN
     rows: list[tuple[Cell, ...]] = []
-    for decision, situation, actions in solution.policy[:most]:
+    for decision, situation, actions in policy[:most]:
         when = joined(",", write.values(situation)) if situation else "always"
         states = [Name(write.model.variables[decision].states[action]) for action in actions]
         rows.append((write.variable(decision), when, either(states)))
     if rows:
         yield Table(tuple(rows), ("Decision", "When", "Best action"))
-    if len(solution.policy) > most:
-        yield Paragraph(f"These are the first {most} of the policy's {len(solution.policy):,} rows; --full prints all.")
+    if len(policy) > most:
+        yield Paragraph(f"These are the first {most} of the policy's {len(policy):,} rows; --full prints all.")
 
 
 def _tests(write: Notation, tests: Sequence[Test]) -> Iterator[Block]:

@@ -1,26 +1,19 @@
-"""EU, MEU and VPI. Decisions are taken in the order of the arcs, else of the file, and nothing known is forgotten."""
+"""EU, MEU and VPI, as one answer or piece by piece in a letter."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
+from symbn.algebra.formula import Formula, in_order
 from symbn.algebra.scalar import Scalar
 from symbn.errors import SymbnError, listing
-from symbn.graph.dag import Dag
-from symbn.model.changes import intervene
-from symbn.model.events import variables_of
 from symbn.model.model import Model
-from symbn.model.questions import Actions, ExpectedUtility, InformationValue, MaximumUtility
 from symbn.model.table import Array
-from symbn.plan.steps import Scope
-from symbn.tasks.evidence import act, can_happen, condition, impossible
+from symbn.tasks.diagrams import DecisionQuestion, diagrams_for
 from symbn.tasks.induction import Diagram, Stage, UnorderedError, induce
-from symbn.tasks.inference import arithmetic_for
-from symbn.tasks.policy import Rule, Test, possible, rules, situations, tests
+from symbn.tasks.pieces import Piece, merged, sweep
+from symbn.tasks.policy import Rule, Test, following, possible, rules, situations, tests
 from symbn.tasks.problem import Problem
-
-DecisionQuestion: TypeAlias = ExpectedUtility | MaximumUtility | InformationValue
 
 
 class Solution(NamedTuple):
@@ -48,15 +41,7 @@ class Outcome(NamedTuple):
     def fields(self) -> dict[str, Any]:
         solution = self.solution
         model = solution.diagram.model
-        policy = [
-            {
-                "decision": model.names[decision],
-                "given": model.labels(situation),
-                "action": model.variables[decision].states[actions[0]],
-                "ties": [model.variables[decision].states[action] for action in actions[1:]],
-            }
-            for decision, situation, actions in solution.policy
-        ]
+        policy = _policy_fields(model, solution.policy)
         fields = {"value": self.value, "policy": policy, "rows": _first_options(solution)}
         if self.uninformed is not None:
             return fields | {"informed": solution.value, "uninformed": self.uninformed.value}
@@ -72,140 +57,102 @@ class Outcome(NamedTuple):
         return fields | {"tests": bought}
 
 
+class Strategy(NamedTuple):
+    """A value, and the rules for the situations that following them leads to."""
+
+    value: Scalar
+    policy: Sequence[Rule]
+
+
 class Decision(NamedTuple):
-    """One `outcome`, or `pieces` where the best policy changes with a letter."""
+    """One `outcome`, or `pieces` where the best policy changes with a letter.
+
+    `ranges` joins the pieces that differ only in situations that are never reached, and so have one formula.
+    """
 
     question: DecisionQuestion
     model: Model
     outcome: Outcome | None
     letter: str = ""
-    pieces: Sequence[Any] = ()
+    pieces: Sequence[Piece[Outcome]] = ()
+    ranges: Sequence[Piece[Strategy]] = ()
 
     def fields(self) -> dict[str, Any]:
         if self.outcome is not None:
             return self.outcome.fields()
-        pieces = [{"low": piece.low, "high": piece.high, **piece.found.fields()} for piece in self.pieces]
-        values = [piece["value"] for piece in pieces]
-        value = values[0] if all(other == values[0] for other in values) else None
-        policy = pieces[0]["policy"] if len(pieces) == 1 else None
-        return {"value": value, "policy": policy, "letter": self.letter, "pieces": pieces}
+        pieces = [
+            {"low": low, "high": high, "value": value, "policy": _policy_fields(self.model, policy)}
+            for low, high, (value, policy) in self.ranges
+        ]
+        whole = pieces[0] if len(pieces) == 1 else {}
+        return {"value": whole.get("value"), "policy": whole.get("policy"), "letter": self.letter, "pieces": pieces}
+
+    def value_near(self, point: Mapping[str, Fraction]) -> Scalar:
+        """The formula that holds around a point, which is what a derivative there needs."""
+        if self.outcome is not None:
+            return self.outcome.value
+        for piece in self.ranges:
+            if len(self.ranges) == 1 or (self.letter in point and piece.holds_inside(point[self.letter])):
+                return piece.found.value
+        raise SymbnError(
+            f"the best policy changes with {self.letter}, so no one formula holds here",
+            hint=f"Give {self.letter} a value away from the break points, or fix every decision with EU.",
+        )
 
 
 def decide(problem: Problem, question: DecisionQuestion) -> Decision:
     """MEU = Σ max Σ … Π P × Σ U. EU fixes some decisions first, and VPI is the gain in MEU from seeing more."""
-    diagrams = _diagrams(problem, question)
-
-    def solve_at(point: Mapping[str, Fraction]) -> Outcome:
-        return Outcome(*(_solve(diagram, point) for diagram in diagrams))
-
+    diagrams = diagrams_for(problem, question)
     try:
-        return Decision(question, diagrams[0].model, solve_at({}))
+        return Decision(question, diagrams[0].model, Outcome(*(_solve(diagram, {}) for diagram in diagrams)))
     except UnorderedError as unordered:
-        return _in_pieces(question, diagrams[0].model, unordered.letters[0], solve_at)
+        return _in_pieces(question, diagrams, unordered.letters[0])
 
 
-def decision_order(model: Model) -> list[int]:
-    """Each decision after those that have a directed path to it; otherwise in file order."""
-    decisions, place = model.decisions, {decision: at for at, decision in enumerate(model.decisions)}
-    nearest: dict[int, frozenset[int]] = {}
-    for variable in model.graph.order:
-        parents = model.graph.parents[variable]
-        nearest[variable] = frozenset().union(*({place[p]} if p in place else nearest[p] for p in parents))
-    return [decisions[at] for at in Dag(tuple(tuple(nearest[decision]) for decision in decisions)).order]
+def _in_pieces(question: DecisionQuestion, diagrams: Sequence[Diagram], letter: str) -> Decision:
+    def solve_at(point: Fraction) -> tuple[Outcome, list[Formula]]:
+        solutions = [_solve(diagram, {letter: point}) for diagram in diagrams]
+        return Outcome(*solutions), [margin for each in solutions for stage in each.stages for margin in stage.margins]
 
-
-def _diagrams(problem: Problem, question: DecisionQuestion) -> list[Diagram]:
-    """The diagram to solve; for VPI, the one that sees the variables and the one that does not."""
-    network, resources = problem.model, problem.settings.resources
-    actions = question.actions if isinstance(question, ExpectedUtility) else ()
-    _refuse_misuse(problem, actions)
-    order = decision_order(network)
-    seen = {decision: network.graph.parents[decision] for decision in order}
-    parents = tuple(() if v in seen else them for v, them in enumerate(network.graph.parents))
-    cut = intervene(replace(network, graph=Dag(parents)), {d: 0 for d in order if network.sizes[d] == 1})
-    model, observed = condition(cut, question.given, actions)
-    for variable in variables_of(question.given):
-        if causes := _decisions_behind(model, variable, model.decisions):
-            raise _influenced_evidence(model, variable, causes)
-    if observed and not can_happen(model, question.given, resources):
-        raise impossible(act(cut, question.given, actions), question.given, resources)
-    tables = [*filter(None, model.tables), *(utility.table for utility in model.utilities)]
-    arithmetic = arithmetic_for(tables, problem.settings.exact)
-    assert arithmetic is not None
-    schedules = [seen]
-    if isinstance(question, InformationValue):
-        before = _moment(model, order, question)
-        schedules.insert(0, seen | {before: seen[before] + question.variables})
-    return [Diagram(model, observed, _first_seen(model, each), arithmetic, problem.settings) for each in schedules]
-
-
-def _first_seen(model: Model, seen: Mapping[int, Scope]) -> dict[int, Scope]:
-    """What each open decision is the first to know. A decision that is fixed passes on what it would have seen."""
-    known, waiting, first = set(seen), [], {}
-    for decision, variables in seen.items():
-        waiting += [variable for variable in dict.fromkeys(variables) if variable not in known]
-        known.update(variables)
-        if model.variables[decision].decision:
-            first[decision], waiting = tuple(waiting), []
-    return first
-
-
-def _refuse_misuse(problem: Problem, actions: Actions) -> None:
-    model, clauses = problem.model, problem.clauses
-    if not model.utilities:
-        raise SymbnError(
-            "the network has no utility, so there is no expected utility",
-            hint="Add a table such as `utility U | Act, Weather:`, with a row for each combination.",
+    model = diagrams[0].model
+    entries = (entry for table in model.tables if table is not None and table.letters for entry in table.entries())
+    try:
+        pieces = sweep(
+            [e for e in dict.fromkeys(entries) if isinstance(e, Formula) and e.letters == (letter,)], solve_at
         )
-    for variable, _ in actions:
-        if not model.variables[variable].decision:
-            raise SymbnError(f"{model.names[variable]} is not a decision", hint="Give evidence after the bar.")
-    if clauses.order is not None or clauses.method != "elimination":
+    except UnorderedError as unordered:
+        letters = in_order([letter, *unordered.letters])
         raise SymbnError(
-            "expected utilities are found by backward induction, in the order that the decisions set",
-            hint="Leave out `order` and `using`.",
-        )
+            f"the best action depends on the letters {listing(letters)}, and it can be found for one free letter",
+            hint=f"Give the others values, as in `with {letters[-1]} = 0.3`, or fix every decision with EU.",
+        ) from None
+    if not pieces:
+        raise SymbnError(f"there is no range of {letter} in which every entry is a probability")
+    ranges = [
+        Piece(low, high, Strategy(found.value, () if found.uninformed else _followed(found.solution)))
+        for low, high, found in merged(pieces, lambda left, right: left.value == right.value)
+    ]
+    return Decision(question, model, None, letter, pieces, ranges)
 
 
-def _decisions_behind(model: Model, variable: int, decisions: Sequence[int]) -> list[int]:
-    ancestors = model.graph.ancestors([variable]) if decisions else set()
-    return [decision for decision in decisions if decision in ancestors]
+def _followed(solution: Solution) -> list[Rule]:
+    diagram, policy = solution.diagram, []
+    for stage in solution.stages[-2::-1]:
+        policy += rules(diagram, stage, possible(diagram, stage.situation))
+        diagram = following(diagram, stage)
+    return policy
 
 
-def _influenced_evidence(model: Model, variable: int, causes: Sequence[int]) -> SymbnError:
-    fixes = ", ".join(f"{model.names[d]} = {model.variables[d].states[0]}" for d in causes)
-    cause = (
-        f"the evidence mentions the decision {model.names[variable]} without fixing it"
-        if variable in causes
-        else f"{model.names[variable]} depends on the decision {listing(model.names[d] for d in causes)}, which is not "
-        "fixed, so it cannot be known yet"
-    )
-    return SymbnError(cause, hint=f"Add what was decided to the evidence, as in `{fixes}`.")
-
-
-def _moment(model: Model, order: Sequence[int], question: InformationValue) -> int:
-    """The decision before which the variables are seen."""
-    waiting = [decision for decision in order if model.variables[decision].decision]
-    if question.before is not None and question.before not in order:
-        raise SymbnError(f"{model.names[question.before]} is not a decision", hint="Name a decision after `before`.")
-    if not order:
-        raise SymbnError("the network has no decision, so information has no use", hint="Add a `decision` line.")
-    before = (waiting or order)[0] if question.before is None else question.before
-    later = [decision for decision in order[order.index(before) :] if decision in waiting]
-    for variable in question.variables:
-        name = model.names[variable]
-        if variable in order:
-            raise SymbnError(f"{name} is a decision, and VPI is the value of seeing a chance variable")
-        if causes := _decisions_behind(model, variable, later):
-            after = later[later.index(causes[-1]) + 1 :]
-            fix = f"{model.names[causes[0]]} = {model.variables[causes[0]].states[0]}"
-            raise SymbnError(
-                f"{name} depends on the decision {listing(model.names[d] for d in causes)}, so it cannot be seen "
-                f"before {model.names[before]}",
-                hint=f"Fix the decision, as in `VPI({name} | {fix})`"
-                + (f", or see it later, with `before {model.names[after[0]]}`." if after else "."),
-            )
-    return before
+def _policy_fields(model: Model, policy: Sequence[Rule]) -> list[dict[str, Any]]:
+    return [
+        {
+            "decision": model.names[decision],
+            "given": model.labels(situation),
+            "action": model.variables[decision].states[actions[0]],
+            "ties": [model.variables[decision].states[action] for action in actions[1:]],
+        }
+        for decision, situation, actions in policy
+    ]
 
 
 def _solve(diagram: Diagram, point: Mapping[str, Fraction]) -> Solution:
@@ -230,7 +177,3 @@ def _first_options(solution: Solution) -> list[dict[str, Any]]:
         for cell, value, happens in zip(cells, stage.options.values(diagram.arithmetic), arises, strict=True)
         if happens
     ]
-
-
-def _in_pieces(question: DecisionQuestion, model: Model, letter: str, solve_at: Any) -> Decision:
-    raise SymbnError(f"the best action depends on the letter {letter}", hint=f"Give it a value: `with {letter} = 0.3`.")

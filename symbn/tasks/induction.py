@@ -25,8 +25,8 @@ from symbn.model.table import Array, Table, from_entries
 from symbn.numeric.arithmetic import Arithmetic, Factor, expand
 from symbn.numeric.evaluate import add, evaluate, sum_to
 from symbn.numeric.floats import FLOATS
-from symbn.plan.orders import heuristic_order, search
 from symbn.plan.relevance import restrict
+from symbn.plan.search import Goal, greedy_plan, search
 from symbn.plan.steps import Scope, push_sums
 from symbn.tasks.marginals import missing_tables
 from symbn.tasks.problem import Settings
@@ -117,7 +117,7 @@ def induce(diagram: Diagram, point: Mapping[str, Fraction]) -> list[Stage]:
     terms = [_utility_term(diagram, *utility) for utility in diagram.model.utilities]
     history = [variable for decision, seen in diagram.seen.items() for variable in (*seen, decision)]
     stages = []
-    for decision, seen in reversed(diagram.seen.items()):
+    for decision, seen in reversed(list(diagram.seen.items())):
         history.pop()
         influenced = diagram.model.graph.descendants([decision])
         # A first decision that sees nothing counts every utility, so that its options are whole expected utilities.
@@ -229,12 +229,9 @@ def _sum_product(diagram: Diagram, tables: Iterable[int], more: Sequence[Factor]
     factors = [*(_factor(diagram, model.table(table), model.families[table]) for table in needed), *more]
     scopes = [factor.scope for factor in factors]
     sizes = {variable: diagram.size(variable) for scope in (*scopes, keep) for variable in scope}
-    stages = [set(sizes).difference(keep)]
-    plan = push_sums(
-        scopes, sizes, heuristic_order(scopes, sizes, stages, "min-weight", model.alphabetical), merge=True
-    )
-    if len(plan.steps) > 2:
-        plan = search(plan, stages, (), dict(enumerate(map(arithmetic.measure, factors))), arithmetic, merge=True)
+    goal = Goal(scopes, sizes, keep, merge=arithmetic.small_product)
+    plan = greedy_plan(goal, "min-weight", model.alphabetical)
+    plan = search(goal, plan, list(map(arithmetic.measure, factors)), [1] * len(factors), arithmetic)
     (factor,) = evaluate(plan, dict(enumerate(factors)), arithmetic, diagram.settings.resources)
     return expand(factor, keep, sizes, {})
 

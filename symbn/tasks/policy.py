@@ -1,6 +1,7 @@
 """What a solved stage says to do: its policy, and whether a test is worth its cost."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
@@ -8,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from symbn.algebra.scalar import Scalar
+from symbn.graph.dag import Dag
 from symbn.model.questions import Actions
-from symbn.model.table import Array
-from symbn.numeric.arithmetic import expand
+from symbn.model.table import Array, from_weights
+from symbn.numeric.arithmetic import Factor, expand
 from symbn.numeric.evaluate import evaluate, load
 from symbn.numeric.support import SUPPORT
 from symbn.plan.relevance import narrow, restrict, select
@@ -60,6 +62,16 @@ def possible(diagram: Diagram, situation: Scope) -> Array:
     return restrict(expand(factor, situation, model.sizes, part.states).array, situation, diagram.observed)
 
 
+def following(diagram: Diagram, stage: Stage) -> Diagram:
+    """The diagram in which the stage's decision is a chance variable that takes only its best actions."""
+    assert stage.decision is not None
+    model, axes = diagram.model, stage.options.factor.scope
+    best = expand(Factor(axes, stage.best.astype(np.int64), None), axes, model.sizes, diagram.observed).array
+    parents, tables = list(model.graph.parents), list(model.tables)
+    parents[stage.decision], tables[stage.decision] = stage.situation, from_weights(best)
+    return diagram._replace(model=replace(model, graph=Dag(tuple(parents)), tables=tuple(tables)))
+
+
 def rules(diagram: Diagram, stage: Stage, arises: Array) -> list[Rule]:
     """The policy for the situations that can arise. An observation goes, oldest first, if the choice can do without."""
     assert stage.decision is not None
@@ -67,7 +79,7 @@ def rules(diagram: Diagram, stage: Stage, arises: Array) -> list[Rule]:
     for variable in stage.situation:
         axis = kept.index(variable)
         if (common := allowed.all(axis=axis)).any(axis=-1).all():
-            allowed, arises = common, arises.any(axis=axis)
+            allowed, arises = np.asarray(common), np.asarray(arises.any(axis=axis))
             del kept[axis]
     rows = zip(situations(diagram, tuple(kept)), allowed.reshape(arises.size, -1).tolist(), arises.flat, strict=True)
     return [

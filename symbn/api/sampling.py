@@ -1,0 +1,144 @@
+"""Cases drawn from a network, and a chart of how fast each sampler converges."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from symbn import limits
+from symbn.algebra.interval import UndecidedError
+from symbn.algebra.scalar import decimal_text
+from symbn.api.arguments import State, actions_of
+from symbn.document.figures import Axis, LineChart, Series
+from symbn.errors import LimitError, SymbnError
+from symbn.formats.spreadsheet import csv_cell, csv_text
+from symbn.model.events import ALWAYS
+from symbn.model.model import Model
+from symbn.model.questions import NO_CLAUSES, Probability, Sampler
+from symbn.model.table import Array
+from symbn.sampling.forward import World, batches
+from symbn.sampling.gibbs import NoEstimateError
+from symbn.tasks.clauses import pose
+from symbn.tasks.drawable import check_sampler, require_tables
+from symbn.tasks.estimate import Estimate, estimate
+from symbn.tasks.evidence import act
+from symbn.tasks.probability import posterior
+from symbn.tasks.problem import Problem, Settings
+
+if TYPE_CHECKING:
+    from symbn.api.pictures import Picture
+
+Do = Mapping[str, State] | None
+_FEWEST_PLOTTED = 10
+_MOST_SEEDS = 1000
+
+
+def _cases(model: Model, count: int, seed: int, do: Do) -> Iterator[World]:
+    """Everything is checked before the first batch is asked for."""
+    check_sampler(Sampler("prior", count, seed))
+    model = act(pose(model, NO_CLAUSES, Settings()).model, ALWAYS, actions_of(model, do))
+    if model.decisions:
+        name, state = (decision := model.variables[model.decisions[0]]).name, decision.states[0]
+        raise SymbnError(
+            f"the decision {name} is not fixed, so cases cannot be drawn",
+            hint=f"Fix it with --do {name}={state}, or in Python with do={{{name!r}: {state!r}}}.",
+        )
+    require_tables(model, model.graph.order)
+    return (batch.world for batch in batches(model, model.graph.order, {}, int(count), np.random.default_rng(seed)))
+
+
+def sample(model: Model, count: int, seed: int = 1, do: Do = None) -> dict[str, Array]:
+    """Independent cases, as an array of state names for each variable."""
+    worlds = _cases(model, count, seed, do)
+    if int(count) * len(model.variables) > limits.SAMPLE_CELLS:
+        raise LimitError(
+            f"{count:,} cases have more than {limits.SAMPLE_CELLS:,} cells, the limit",
+            hint="`symbn sample` writes any number to a file.",
+        )
+    drawn = list(worlds)
+    return {
+        variable.name: np.array(variable.states, object).take(np.concatenate([world[at] for world in drawn]))
+        for at, variable in enumerate(model.variables)
+    }
+
+
+def sample_csv(model: Model, count: int, seed: int = 1, do: Do = None) -> Iterator[bytes]:
+    """The same cases as a CSV file, a batch at a time."""
+    worlds = _cases(model, count, seed, do)
+    cells = [np.array([csv_cell(state) for state in variable.states], object) for variable in model.variables]
+
+    def lines(world: World) -> bytes:
+        columns = (states.take(world[variable]).tolist() for variable, states in enumerate(cells))
+        return ("\n".join(map(",".join, zip(*columns, strict=True))) + "\n").encode()
+
+    return chain([csv_text(model.names, []).encode()], map(lines, worlds))
+
+
+def convergence(
+    model: Model,
+    question: str,
+    *,
+    methods: Sequence[str] | None = None,
+    samples: int = 30_000,
+    seeds: int = 10,
+) -> "Picture":
+    """Each method's root mean square error against the exact answer, as the samples grow, over several seeds.
+
+    The band runs from the best seed to the worst. A line has a gap where most seeds give no usable estimate.
+    """
+    from symbn.api.pictures import Picture
+    from symbn.language.questions import read_query
+    from symbn.language.spelling import question_text
+
+    query = read_query(model, question)
+    if not isinstance(asked := query.question, Probability):
+        raise SymbnError("a convergence plot is of one probability or distribution", hint='Give one, as "P(B | J, M)".')
+    check_sampler(Sampler("prior", samples))
+    if samples < _FEWEST_PLOTTED or not isinstance(seeds, int) or not 1 <= seeds <= _MOST_SEEDS:
+        raise SymbnError(f"a convergence plot needs at least {_FEWEST_PLOTTED} samples, and 1 to {_MOST_SEEDS} seeds")
+    if isinstance(named := query.clauses.method, Sampler):
+        raise SymbnError("a convergence plot chooses its own samplers", hint=f"Leave out `using {named.kind}`.")
+    usual = ["prior"] if asked.given == ALWAYS else ["rejection", "weighting", "gibbs"]
+    problem = pose(model, query.clauses, Settings(exact=False))
+    counts = sorted({n for k in range(1, 10) for n in (10**k, 3 * 10**k) if n < samples} | {int(samples)})
+    kinds: Sequence[Any] = [methods] if isinstance(methods, str) else methods or usual
+    found = [
+        [[_means(problem, asked, Sampler(k, n, seed + 1)) for seed in range(seeds)] for n in counts] for k in kinds
+    ]
+    exact = _exact(problem, asked)
+    series = tuple(_series(kind, counts, runs, exact) for kind, runs in zip(kinds, found, strict=True))
+    if not any(np.isfinite(line.y).any() for line in series):
+        raise SymbnError("there is no error to plot: no method has a usable estimate, or the answer is certain")
+    title = question_text(problem.lettered, asked)
+    return Picture(LineChart(Axis("samples", log=True), Axis("error", log=True), series, title=title))
+
+
+def _exact(problem: Problem, question: Probability) -> Array:
+    try:
+        values = [np.nan if v is None else float(decimal_text(v, 9)) for v in posterior(problem, question).values or ()]
+    except UndecidedError:
+        return _exact(problem._replace(settings=Settings()), question)
+    return np.array(values)
+
+
+def _means(problem: Problem, question: Probability, sampler: Sampler) -> Array | None:
+    try:
+        found = estimate(problem, question, sampler)
+    except NoEstimateError:
+        return None
+    assert isinstance(found, Estimate)
+    return found.run.estimates[0].means.ravel()
+
+
+def _series(kind: str, counts: Sequence[int], runs: Sequence[Sequence[Array | None]], exact: Array) -> Series:
+    """A distribution's error is that of its worst entry."""
+    points = []
+    for tried in runs:
+        errors = np.array([np.nanmax(abs(means - exact)) for means in tried if means is not None])
+        usable = 2 * len(errors) > len(tried) and errors.any()
+        points.append((np.sqrt(np.mean(errors**2)), errors[errors > 0].min(), errors.max()) if usable else [np.nan] * 3)
+    middle, low, high = (tuple(column) for column in np.transpose(points).tolist())
+    failed = [count for count, error in zip(counts, middle, strict=True) if np.isnan(error)]
+    label = f"{kind} (no usable estimate from {failed[-1]:,} samples)" if failed else kind
+    return Series(label, tuple(counts), middle, low, high)
