@@ -1,6 +1,7 @@
 """A junction tree, from the moral graph to its cliques and separators."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from symbn.document.blocks import Block, Cell, Figure, Heading, Inline, Paragraph, Result, Step, Table
 from symbn.document.figures import Edge, Graph, Node
@@ -56,8 +57,9 @@ def triangulation(result: Construction, order: Order, write: Notation) -> Iterat
         rows.append((write.variable(node), edge_list(write, fill_in) or "none", braced(write, clique), name))
     body: list[Block] = [Table(tuple(rows), ("Remove", "Fill-in edges", "Clique", ""))]
     if write.style.figures:
-        added = [edge for removal in result.removals for edge in removal.fill_in]
-        caption = "The moral graph." + " Blue and dashed: fill-in edges." * bool(added)
+        edges = {tuple(sorted(edge)) for edge in result.moral.arcs + result.moral.marriages}
+        added = sorted({edge for clique in kept for edge in combinations(clique, 2) if edge not in edges})
+        caption = "The moral graph." + " Blue and dashed: the edges added to it." * bool(added)
         body.append(Figure(moral_picture(result.model, result.moral, added), caption))
     yield Step(sentence, tuple(body))
 

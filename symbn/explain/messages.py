@@ -41,14 +41,18 @@ class Messages(Factors):
 
 def propagation(problem: Problem, result: Propagation, style: Style) -> list[Block]:
     write = Notation(result.selection.model, style)
-    working = list(_working(problem, result, write)) if style.working or result.values is None else []
+    working = (
+        list(_working(problem, result, write))
+        if result.schedule.potentials and (style.working or not result.values)
+        else []
+    )
     if result.values is not None:
         heading, *figures, answer = blocks_of(problem, result.answer, style._replace(working=False))
         return [heading, *figures, *(working or tree_figure(result.construction, style)), answer]
     assert isinstance(result.answer, Posterior)
     missing = [table for table in result.selection.tables if write.model.tables[table] is None]
     why = ("there is no table for ", write.named(missing)) if missing else "its formula is too long to expand"
-    ending = Paragraph(("The answer is that belief, normalised. There is no value, since ", why, "."))
+    ending = Paragraph(("There is no value, since ", why, "."))
     return [Heading(write.probability(result.answer.question)), *working, Result((ending,))]
 
 
@@ -85,8 +89,8 @@ def _working(problem: Problem, result: Propagation, write: Notation) -> Iterator
     if barren := conditioning.barren(selection):
         why = ": what is not an ancestor of the question or the evidence sums to 1."
         yield Step(("Drop ", write.named(barren), why))
-    if len(result.wanted[0]) > 1:
-        yield Step(("The answer needs ", write.named(result.wanted[0]), " in one clique, so treat them as joined."))
+    if not any(set(result.wanted[0]).issubset(family) for family in write.model.families):
+        yield Step(("The answer needs ", write.named(result.wanted[0]), " in one clique, so join them by edges."))
     yield from triangulation(construction, problem.clauses.order, write)
     yield Step(JOINING, (*tree_table(construction, write), *tree_figure(construction, write.style)))
     if len(construction.tree.cliques) > _LINES_LISTED and not write.style.full:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import groupby
 
 from symbn.document.blocks import Block, Cell, Equations, Heading, Inline, Line, Paragraph, Result, Step, Table, bullets
 from symbn.document.breaking import breadth
@@ -109,7 +110,7 @@ def _working(problem: Problem, result: Explanation, write: Notation) -> Iterator
     if seen:
         sentence.append(" Dividing by the probability of the evidence can wait, since it favours no assignment.")
     lines: list[Block] = [Paragraph(f"The product of {len(selection.tables):,} tables is left out; --full writes it.")]
-    if factors.readable:
+    if readable := len(selection.tables) <= _STEPS_WORKED or write.style.full:
         lines = [Equations((goal.line(factors.flat()),))]
     if reasons := conditioning.reasons(factors):
         lines.append(bullets(reasons))
@@ -119,7 +120,7 @@ def _working(problem: Problem, result: Explanation, write: Notation) -> Iterator
         push = (
             "Push each sum and maximum inward; every sum must be done first." if sums else "Push each maximum inward."
         )
-        nested = (Equations((goal.line(factors.nested()),)),) if factors.readable else ()
+        nested = (Equations((goal.line(factors.nested()),)),) if readable else ()
         yield Step((push, order_sentence(factors, ordered_by, problem.clauses.order)), nested)
     yield from _eliminating(result, factors)
     last, best = plan.steps[-1], shown(write, result.maximum.value, derivation.is_fractional(factors))
@@ -143,20 +144,21 @@ def _working(problem: Problem, result: Explanation, write: Notation) -> Iterator
 def _eliminating(result: Explanation, factors: MaxFactors) -> Iterator[Block]:
     write, steps = factors.write, factors.plan.steps[:-1]
     screened = result.maximum.sum_product is not result.sum_product
-    if screened or (len(steps) > _STEPS_WORKED and not write.style.full):
-        listed = steps if write.style.full else steps[:_STEPS_LISTED]
-        more = f", and so are the last {len(steps) - len(listed):,} steps" * (len(listed) < len(steps))
-        lines = tuple(Line(factors.term(s.result), "=", product(*abridged(factors, factors.summed(s)))) for s in listed)
-        yield Step(f"Eliminate each variable in turn. The factors' tables are left out{more}.", (Equations(lines),))
-    else:
-        choices = {choice.step.result: choice for choice in result.maximum.choices}
-        for step in steps:
-            if not step.maximise:
-                yield worked_step(factors, step, ("Sum out ", write.named(step.eliminated), "."))
-                continue
-            formula = row(factors.term(step.result), "=", product(*abridged(factors, factors.summed(step))))
-            sentence = ("Maximise over ", write.named(step.eliminated), ".")
-            yield Step(sentence, (_arg_max_table(factors, choices[step.result]),), formula)
+    choices = {choice.step.result: choice for choice in result.maximum.choices}
+    for maximise, group in groupby(steps, lambda step: step.maximise):
+        run, verb = list(group), "Maximise over" if maximise else "Sum out"
+        if screened or (len(run) > _STEPS_WORKED and not write.style.full):
+            listed = run if write.style.full else run[:_STEPS_LISTED]
+            more = f", and so are the last {len(run) - len(listed):,} steps" * (len(listed) < len(run))
+            sentence = f"{verb} {counted(len(run), 'variable')} in turn. The factors' tables are left out{more}."
+            yield Step(sentence, (bullets(_definition(factors, step) for step in listed),))
+            continue
+        for step in run:
+            doing = (f"{verb} ", write.named(step.eliminated), ".")
+            if maximise:
+                yield Step(doing, (_arg_max_table(factors, choices[step.result]),), _definition(factors, step))
+            else:
+                yield worked_step(factors, step, doing)
     if screened:
         tied = len(result.maximum.choices)
         rest = f"The {counted(tied, 'variable')} with several states left are compared exactly."
@@ -164,6 +166,10 @@ def _eliminating(result: Explanation, factors: MaxFactors) -> Iterator[Block]:
             "Trace back. These steps ran forwards and backwards in floats with a proven error bound, which ruled out "
             f"each state that no best assignment has. {rest if tied else 'One state of each variable is left.'}"
         )
+
+
+def _definition(factors: Factors, step: planned.Step) -> Math:
+    return row(factors.term(step.result), "=", product(*abridged(factors, factors.summed(step))))
 
 
 def _arg_max_table(factors: MaxFactors, choice: ArgMax) -> Block:

@@ -73,4 +73,7 @@ def _tables(result: Rebuilding, style: Style) -> Step:
             for state in range(model.sizes[variable]) if true is None else (true,):
                 entry = write.p([write.value(variable, state)], write.values(zip(parents, given, strict=True)))
                 lines.append((entry, *write.outcome(table[*given, state]), "")[:3])
-    return Step("Fill the tables by inference in the original network, which keeps the joint.", (Table(tuple(lines)),))
+    sentence = "Fill the tables by inference in the original network, which keeps the joint."
+    if not all(table is not None and table.positive for table in result.problem.model.tables):
+        sentence += " Where the parents' states cannot happen together any row will do, and a new one is uniform."
+    return Step(sentence, (Table(tuple(lines)),))

@@ -18,10 +18,10 @@ from symbn.model.model import Model
 from symbn.model.questions import Heuristic, Marginals, Order, Probability
 from symbn.numeric.arithmetic import Arithmetic, Factor, expand
 from symbn.numeric.evaluate import evaluate, load
-from symbn.plan.search import Goal, greedy_plan
 from symbn.plan.relevance import Selection, select
 from symbn.plan.reverse import reverse
 from symbn.plan.rewrite import SumProduct
+from symbn.plan.search import Goal, greedy_plan
 from symbn.plan.steps import Plan, PlanBuilder, Scope
 from symbn.tasks.evidence import act, can_happen, condition, impossible, refuse_open_decisions
 from symbn.tasks.inference import Inference, arithmetic_for
@@ -65,6 +65,7 @@ class Schedule(NamedTuple):
     assigned: list[list[int]]
     """The inputs that each clique multiplies into its potential."""
     potentials: list[int]
+    """Empty unless they are to be shown, since a message costs less when its tables are multiplied in as needed."""
     messages: dict[tuple[int, int], int]
     """By sender and receiver, in the order in which they are sent."""
     beliefs: list[tuple[int, int]]
@@ -129,8 +130,8 @@ def propagate(problem: Problem, question: Probability | Marginals) -> Propagatio
         wanted = [tuple(dict.fromkeys([*axes_of(question), *asked]))]
     selection = _select(problem, model, observed, wanted)
     construction = _construct(problem, model, sorted({*selection.tables, *model.actions}), wanted)
-    schedule = _schedule(construction, selection, wanted)
     arithmetic = arithmetic_for(map(model.tables.__getitem__, selection.tables), problem.settings.exact)
+    schedule = _schedule(construction, selection, wanted, shown=problem.settings.working or arithmetic is None)
     sum_product = SumProduct(selection, schedule.plan, construction.heuristic)
     answer: Posterior | AllMarginals
     working: dict[int, list[Scalar]] = {}
@@ -169,7 +170,7 @@ def _select(problem: Problem, model: Model, observed: States, wanted: Sequence[S
     return selection
 
 
-def _schedule(construction: Construction, selection: Selection, wanted: Sequence[Scope]) -> Schedule:
+def _schedule(construction: Construction, selection: Selection, wanted: Sequence[Scope], *, shown: bool) -> Schedule:
     model, tree = construction.model, construction.tree
     home = dict(zip(sorted(tree.order), tree.homes, strict=False))
     tables: list[list[int]] = [[] for _ in tree.cliques]
@@ -181,11 +182,11 @@ def _schedule(construction: Construction, selection: Selection, wanted: Sequence
         if len(scope) > 1:
             # Without a factor over these variables together, the messages would sum some out on the way here.
             tables[clique].append(builder.input(tuple(variable for variable in scope if variable in builder.sizes)))
-    potentials: list[int] = []
+    potentials = [builder.eliminate(slots, ()) for slots in tables] if shown else []
+    own = [[slot] for slot in potentials] or tables
     inward: list[int] = []
     for clique, separator in enumerate([*tree.separators, ()]):
-        potentials.append(builder.eliminate(tables[clique], ()))
-        inward.append(builder.project([potentials[-1], *(inward[child] for child in tree.children[clique])], separator))
+        inward.append(builder.project([*own[clique], *(inward[child] for child in tree.children[clique])], separator))
     plan, _, outward = reverse(builder.plan(inward[-1:]), inward[:-1])
     messages = {edge: inward[edge[0]] for edge in enumerate(tree.parents)}
     messages |= {(parent, child): outward[inward[child]] for child, parent in reversed(list(messages))}
@@ -199,7 +200,7 @@ def _schedule(construction: Construction, selection: Selection, wanted: Sequence
         candidates = holders[scope[0]] if scope else [len(tree.parents)]
         clique = next(clique for clique in candidates if set(scope).issubset(tree.cliques[clique]))
         received = [messages[other, clique] for other in tree.neighbours(clique)]
-        beliefs.append((clique, builder.project([potentials[clique], *received], scope)))
+        beliefs.append((clique, builder.project([*own[clique], *received], scope)))
     return Schedule(builder.plan([inward[-1], *(slot for _, slot in beliefs)]), tables, potentials, messages, beliefs)
 
 
@@ -217,7 +218,7 @@ def _run(
         shape = [plan.sizes[variable] for variable in plan.scopes[slot]]
         inputs[slot] = Factor(plan.scopes[slot], one.repeat(plan.cells(slot)).reshape(shape), scale)
     everything = plan._replace(outputs=[*plan.outputs, *shown])
-    total, *rest = evaluate(everything, inputs, arithmetic, problem.settings.resources, additive=False)
+    total, *rest = evaluate(everything, inputs, arithmetic, problem.settings.resources, additive=not shown)
     beliefs = [
         expand(f, scope, selection.model.sizes, selection.states) for f, scope in zip(rest, wanted, strict=False)
     ]

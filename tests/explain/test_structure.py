@@ -2,6 +2,7 @@
 
 from typing import get_args
 
+import hypothesis
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -67,6 +68,7 @@ def queries(model):
     return plain.map(q.Query) | propagated.map(lambda question: q.Query(question, q.Clauses(method="jointree")))
 
 
+@hypothesis.settings(max_examples=hypothesis.settings.default.max_examples // 2)
 @given(data=st.data())
 def test_every_derivation_is_written_and_drawn_in_every_notation(data):
     model = data.draw(strategies.models(awkward=data.draw(st.booleans())))

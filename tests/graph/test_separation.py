@@ -50,7 +50,7 @@ def subsets(items):
     return [set(each) for size in range(len(items) + 1) for each in combinations(items, size)]
 
 
-@settings(max_examples=max(150, settings.default.max_examples))
+@settings(max_examples=2 * settings.default.max_examples)
 @given(questions())
 def test_d_separation_and_its_reasons_agree_with_listing_the_paths(question):
     dag, left, right, observed = question
@@ -87,7 +87,7 @@ def test_exponentially_many_paths_are_not_followed():
     assert smallest_separator(ladder, [0], [4000]).nodes == [2, 3]
 
 
-@settings(max_examples=max(150, settings.default.max_examples))
+@settings(max_examples=2 * settings.default.max_examples)
 @given(questions())
 def test_the_separator_is_a_smallest_one_and_its_paths_prove_it(question):
     dag, left, right, _ = question

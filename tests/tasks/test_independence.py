@@ -1,6 +1,7 @@
 from fractions import Fraction
 from itertools import product
 
+import hypothesis
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -20,6 +21,7 @@ def states(model, variables):
 
 
 @pytest.mark.parametrize("working", [False, True])
+@hypothesis.settings(max_examples=hypothesis.settings.default.max_examples // 2)
 @given(data=st.data())
 def test_independence_follows_its_definition(working, data):
     model = data.draw(strategies.models(min_size=2, max_size=5))

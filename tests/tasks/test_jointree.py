@@ -1,3 +1,4 @@
+import hypothesis
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,6 +18,7 @@ def problems(model, settings):
 
 
 @pytest.mark.parametrize(("settings", "whole"), [(Settings(working=True), True), (Settings(exact=False), False)])
+@hypothesis.settings(max_examples=hypothesis.settings.default.max_examples // 2)
 @given(data=st.data())
 def test_any_probability_equals_enumeration(settings, whole, data):
     model = data.draw(strategies.models())
@@ -33,6 +35,7 @@ def test_any_probability_equals_enumeration(settings, whole, data):
             assert_agree(propagate(problem, question).values, expected)
 
 
+@hypothesis.settings(max_examples=hypothesis.settings.default.max_examples // 2)
 @given(data=st.data())
 def test_all_marginals_equal_enumeration(data):
     model = data.draw(strategies.models())

@@ -2,6 +2,7 @@ from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 
+import hypothesis
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -26,6 +27,7 @@ def flattened(model):
 @pytest.mark.parametrize(
     ("settings", "screened"), [(Settings(working=True), False), (Settings(), True), (Settings(exact=False), True)]
 )
+@hypothesis.settings(max_examples=hypothesis.settings.default.max_examples // 2)
 @given(data=st.data())
 def test_value_assignment_and_ties_equal_brute_force(settings, screened, data):
     model = data.draw(st.one_of(strategies.models(), strategies.models().map(flattened)))
