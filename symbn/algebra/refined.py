@@ -1,18 +1,20 @@
 """Real numbers that are known to any number of digits: roots, logarithms, and fractions too long to print."""
 
 from collections.abc import Callable
-from decimal import Decimal
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, TypeAlias
 
 from symbn.algebra.digits import rounded_text
 from symbn.algebra.formula import from_flint, to_flint
-from symbn.algebra.interval import Interval
+from symbn.algebra.interval import Interval, UndecidedError
+from symbn.algebra.scalar import Scalar
 
 if TYPE_CHECKING:
     from flint import arb
 
 Bounds: TypeAlias = tuple[Fraction, Fraction]
+_WIDE = Context(24, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
 
 class Refined(Interval):
@@ -68,3 +70,19 @@ def irrational(compute: Callable[..., "arb"], *arguments: Fraction) -> Refined:
 def ends_of(ball: "arb") -> Bounds:
     middle, radius = from_flint(ball.mid().fmpq()), from_flint(ball.rad().fmpq())
     return middle - radius, middle + radius
+
+
+def square_root(number: Interval) -> Interval:
+    """Decimal's square root is correctly rounded, so its neighbours enclose the true one."""
+    low, high = map(_WIDE.sqrt, number.ends)
+    return Interval(_WIDE.next_minus(low), _WIDE.next_plus(high))
+
+
+def settled(number: Scalar) -> Scalar:
+    """The number, or None if it is an interval too wide to give a float: a zero that floats cannot prove, mostly."""
+    try:
+        if type(number) is Interval:
+            number.as_float()
+    except UndecidedError:
+        return None
+    return number

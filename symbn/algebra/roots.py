@@ -106,8 +106,8 @@ def _isolate(coefficients: tuple[int, ...], bits: int) -> list[Bounds]:
     from flint import ctx, fmpz_poly
 
     with ctx.workprec(bits):
-        balls = [root for root, _ in fmpz_poly(list(coefficients)).complex_roots()]
-        return sorted(ends_of(ball.real) for ball in balls if ball.imag.is_zero())
+        found: Any = fmpz_poly(list(coefficients)).complex_roots()
+        return sorted(ends_of(ball.real) for ball, _ in found if ball.imag.is_zero())
 
 
 def _univariate(value: Exact) -> "fmpq_poly":
@@ -225,10 +225,8 @@ def value_at(value: Exact, x: Real) -> Real:
     if isinstance(x, Fraction):
         return from_flint(above(to_flint(x)) / below(to_flint(x)))
     context = ring(2)
-    m, a, b = (
-        context.from_dict({(power, 0): c for power, c in enumerate(rising)})
-        for rising in (x.coefficients, above.coeffs(), below.coeffs())
-    )
+    lists: list[Any] = [x.coefficients, above.coeffs(), below.coeffs()]
+    m, a, b = (context.from_dict({(power, 0): c for power, c in enumerate(rising)}) for rising in lists)
     resultant = quotient(("x", "y"), m.resultant(context.gen(1) * b - a, 0), context.constant(1))
     candidates, bits = real_roots(resultant), 64
     while len(candidates) > 1:

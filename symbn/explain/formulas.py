@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from symbn.algebra.digits import fraction_text, integer_text, terminating_text
 from symbn.algebra.formula import Formula, from_flint
-from symbn.algebra.functions import positive
+from symbn.algebra.functions import factors, parts, positive
 from symbn.document.blocks import Block, Inline, Paragraph
 from symbn.document.math import Math, Number, Part, Word, fenced, product, ratio, row, sup
 from symbn.errors import counted
@@ -22,6 +22,7 @@ _LONGEST = 1500
 """In characters, roughly. A longer formula is given by its size."""
 _NESTINGS = 300
 _CONDITIONS_SHOWN = 8
+_TERMS_REPEATED = 5
 
 
 class _Term(NamedTuple):
@@ -97,15 +98,14 @@ def _factored(polynomial: "fmpq_mpoly", pieces: Sequence[tuple["fmpq_mpoly", int
 
 
 def _nested(polynomial: "fmpq_mpoly", budget: list[int]) -> _Sum | None:
-    """Split on the letter of degree 1 that most terms have."""
+    """f = x·f(1) + (1 − x)·f(0) or f(0) + x·f′, for the letter of degree 1 that leaves the fewest terms."""
     linear = [at for at, degree in enumerate(polynomial.degrees()) if degree == 1]
     if not linear or len(polynomial) < 3:
         return None
-    monomials = polynomial.monoms()
-    at = max(linear, key=lambda each: sum(powers[each] for powers in monomials))
+    at = min(linear, key=lambda each: len(polynomial.subs({each: 1})) + len(polynomial.subs({each: 0})))
     x = polynomial.context().gen(at)
     one, zero, slope = polynomial.subs({at: 1}), polynomial.subs({at: 0}), polynomial.derivative(at)
-    sides = [(x, one), (1 - x, zero)] if len(one) <= len(slope) else [(x**0, zero), (x, slope)]
+    sides = [(x, one), (1 - x, zero)] if len(one) < len(slope) else [(x**0, zero), (x, slope)]
     terms: list[_Term] = []
     for weight, part in sides:
         if part:
@@ -137,24 +137,30 @@ def _coefficient_text(term: _Term) -> str:
 def _length(terms: _Sum) -> int:
     """Signs between terms weigh more than digits, since they are what makes a formula hard to take in."""
     return sum(
-        3
-        + len(_coefficient_text(term))
-        + sum((2 if isinstance(base, int) else _length(base) - 1) + (power > 1) for base, power in term.powers)
+        3 + len(_coefficient_text(term)) + sum(_base_length(base) + (power > 1) for base, power in term.powers)
         for term in terms
     )
 
 
+def _base_length(base: "int | _Sum") -> int:
+    """1 − p reads as one thing."""
+    if isinstance(base, int):
+        return 2
+    complement = len(base) == 2 and base[0] == _Term(Fraction(1)) and base[1].coefficient == -1
+    return _length(base) - (6 if complement else 1)
+
+
 def _sum_math(terms: _Sum, letters: Sequence[Math]) -> Math:
     first = next((at for at, term in enumerate(terms) if term.coefficient > 0), 0)
-    parts: list[Part] = []
+    items: list[Part] = []
     for term in (terms[first], *terms[:first], *terms[first + 1 :]):
         text = _coefficient_text(term)
-        factors: list[Math] = [fenced(Number(text)) if "/" in text and term.powers else Number(text)] if text else []
+        line: list[Math] = [fenced(Number(text)) if "/" in text and term.powers else Number(text)] if text else []
         for base, power in term.powers:
             written = letters[base] if isinstance(base, int) else fenced(_sum_math(base, letters))
-            factors.append(written if power == 1 else sup(written, power))
-        parts += ["-" if term.coefficient < 0 else "+", product(*factors)]
-    return row(*parts[parts[0] == "+" :])
+            line.append(written if power == 1 else sup(written, power))
+        items += ["-" if term.coefficient < 0 else "+", product(*line)]
+    return row(*items[items[0] == "+" :])
 
 
 def undefined_blocks(problem: Problem, result: Any, write: "Notation") -> list[Block]:
@@ -164,8 +170,13 @@ def undefined_blocks(problem: Problem, result: Any, write: "Notation") -> list[B
     from symbn.tasks.undefined import as_equation, undefined_where
 
     zeros, unexpanded = undefined_where(problem, result.question)
+    value = getattr(result, "value", None)
+    below = factors(parts(value)[1]) if isinstance(value, Formula) else []
+    long = [zero for zero in zeros if sum(zero.terms) > _TERMS_REPEATED and zero in below]
+    zeros = tuple(zero for zero in zeros if zero not in long)
     shown = zeros if write.style.full else zeros[:_CONDITIONS_SHOWN]
     conditions: list[Inline] = [row(write.number(a), "=", write.number(b)) for a, b in map(as_equation, shown)]
+    conditions += ["the denominator is 0"] * bool(long)
     conditions += [f"one of {len(zeros) - len(shown):,} more factors is 0"] * (len(shown) < len(zeros))
     conditions += ["the evidence has probability zero"] * unexpanded
     if not conditions:

@@ -1,6 +1,7 @@
 """Arithmetic on answers. Division and subtraction happen here, on scalars, and never inside a plan."""
 
 from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
 
@@ -54,6 +55,21 @@ def leaves(expression: Expression) -> Iterator[Expression]:
                 yield from leaves(operand)
         case _:
             yield expression
+
+
+def divisors(expression: Expression) -> Iterator[Expression]:
+    """The parts of a formula that must not be zero."""
+    match expression:
+        case Negative(operand):
+            yield from divisors(operand)
+        case Operation(first, rest):
+            yield from divisors(first)
+            for operator, operand in rest:
+                yield from divisors(operand)
+                if operator == "/":
+                    yield operand
+                elif operator == "^" and isinstance(power := fold(operand, lambda _: None), Fraction) and power < 0:
+                    yield first
 
 
 def value_of(result: Result) -> Scalar:

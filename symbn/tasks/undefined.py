@@ -14,7 +14,7 @@ from symbn.model import questions as q
 from symbn.model.events import ALWAYS
 from symbn.model.model import Model
 from symbn.model.names import model_row_text
-from symbn.tasks.calculation import calculate, leaves
+from symbn.tasks.calculation import calculate, divisors, leaves
 from symbn.tasks.dispatch import solve
 from symbn.tasks.evidence import act
 from symbn.tasks.probability import posterior
@@ -38,11 +38,11 @@ def undefined_where(problem: Problem, question: q.Question) -> Undefined:
     Those that are shown to have no zero at any value that the letters can take are left out.
     """
     problem = problem._replace(settings=problem.settings._replace(exact=True, working=False))
-    divisors = [*_divisors(problem, question), *(parts(entry)[1] for entry in formulas_in(problem.model))]
-    found = dict.fromkeys(factor for divisor in dict.fromkeys(divisors) for factor in factors(divisor))
+    below = [*_divisors(problem, question), *(parts(entry)[1] for entry in formulas_in(problem.model))]
+    found = dict.fromkeys(factor for divisor in dict.fromkeys(below) for factor in factors(divisor))
     unit = _unit_letters(problem.model) if found else set()
     zeros = sorted((f for f in found if _may_vanish(f, unit)), key=lambda f: (len(f.letters), f.terms, f.letters))
-    return Undefined(tuple(zeros), any(divisor is None for divisor in divisors))
+    return Undefined(tuple(zeros), any(divisor is None for divisor in below))
 
 
 def formulas_in(model: Model, *, utilities: bool = True) -> list[Formula]:
@@ -54,15 +54,11 @@ def formulas_in(model: Model, *, utilities: bool = True) -> list[Formula]:
 
 def _divisors(problem: Problem, question: q.Question) -> Iterator[Scalar]:
     match question:
-        case q.Operation(first, rest):
-            yield from _divisors(problem, first)
-            for operator, operand in rest:
-                yield from _divisors(problem, operand)
-                if operator == "/":
-                    yield calculate(solve, problem, operand).value
-                elif operator == "^" and calculate(solve, problem, operand).value < 0:
-                    yield calculate(solve, problem, first).value
-        case q.Negative(of) | q.Derivative(of) | q.Claim(of) | q.Range(of):
+        case q.Operation() | q.Negative():
+            yield from (calculate(solve, problem, divisor).value for divisor in divisors(question))
+            for part in dict.fromkeys(leaves(question)):
+                yield from _divisors(problem, part)
+        case q.Derivative(of) | q.Claim(of):
             yield from _divisors(problem, of)
         case q.Letter():
             yield parts(calculate(solve, problem, question).value)[1]

@@ -1,0 +1,153 @@
+"""The least value of a formula on a box: exactly where that can be had, and otherwise between proven bounds."""
+
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from heapq import heappop, heappush
+from itertools import count, product
+from math import prod
+from typing import TYPE_CHECKING, NamedTuple
+
+from symbn.algebra.bernstein import Coefficients, bernstein, halves, shape_of
+from symbn.algebra.formula import Exact, from_flint, to_flint
+from symbn.algebra.functions import derivative, letters_of, over, parts
+from symbn.algebra.refined import Bounds
+from symbn.algebra.regions import Span
+from symbn.algebra.roots import Real, by_size, real_roots, value_at
+from symbn.algebra.scalar import substitute
+from symbn.errors import LimitError, SymbnError
+
+if TYPE_CHECKING:
+    from flint import fmpq_mpoly
+
+Box = Mapping[str, Bounds]
+_COEFFICIENTS = 2**16
+_DEGREE = 40
+_WORK = 300_000
+"""Coefficients that a search may look at. Counting work, not seconds, gives the same bounds on every machine."""
+_CLOSE_ENOUGH = Fraction(1, 10**10)
+_TERMS_TIMES_LETTERS = 2_000_000
+
+
+class Least(NamedTuple):
+    """No value on the box is below `bound`, and `value` is the one at `at`. The answer is exact if they are equal."""
+
+    bound: Real
+    value: Real
+    at: Mapping[str, Real]
+
+
+def unbounded() -> SymbnError:
+    return SymbnError("a denominator may be zero in this box, so no bound is proven", hint="Narrow the intervals.")
+
+
+def candidates(formula: Exact, name: str, low: Real, high: Real) -> list[tuple[Real, Real]]:
+    """Each end and critical point of a formula in one letter, with the value there."""
+    span = Span(low, high)
+    if any(map(span.holds, real_roots(parts(formula)[1]))):
+        raise unbounded()
+    inner = filter(span.holds, real_roots(derivative(formula, name)))
+    return [(x, value_at(formula, x)) for x in dict.fromkeys([low, *inner, high])]
+
+
+def least(formula: Exact, box: Box, allowed: Callable[[Mapping[str, Fraction]], bool] = lambda _: True) -> Least | None:
+    """The bound holds on the whole box, and the value is at an `allowed` point. None if no such point was met."""
+    formula = substitute(formula, {name: low for name, (low, high) in box.items() if low == high})
+    names, corner = letters_of(formula), {name: low for name, (low, _) in box.items()}
+    if isinstance(formula, Fraction):
+        return Least(formula, formula, corner)
+    if len(names) == 1 and allowed(corner | {names[0]: box[names[0]][1]}):
+        x, value = min(candidates(formula, names[0], *box[names[0]]), key=lambda pair: by_size(pair[1]))
+        return Least(value, value, {**corner, names[0]: x})
+    sides = over(formula, names)
+    if prod(shape := shape_of(sides)) > _COEFFICIENTS or max(shape) > _DEGREE:
+        return _by_slopes(formula, names, box, allowed)
+    found = _subdivide(bernstein(sides, [box[name] for name in names]), names, box, allowed)
+    return found and found._replace(at={**corner, **found.at})
+
+
+def _subdivide(
+    array: Coefficients, names: Sequence[str], box: Box, allowed: Callable[[Mapping[str, Fraction]], bool]
+) -> Least | None:
+    """Branch and bound. A letter of degree 1 is never split, since the least value is at one of its ends."""
+    curved = [axis for axis in range(len(names)) if array.shape[axis] > 2]
+    cells, number, work = [(array, [box[name] for name in names], 0)], count(), 0
+    heap: list[tuple[Fraction | float, int, Coefficients, list[Bounds], int]] = []
+    best: tuple[Fraction, dict[str, Fraction]] | None = None
+    while True:
+        for array, ends, depth in cells:
+            work += array.size + 100
+            corners = array[tuple(slice(None, None, size - 1) for size in array.shape[:-1])].reshape(-1, 2).tolist()
+            for (above, below), point in zip(corners, product(*ends), strict=True):
+                if below and (best is None or Fraction(above, below) < best[0]):
+                    at = dict(zip(names, point, strict=True))
+                    best = (Fraction(above, below), at) if allowed(at) else best
+            heappush(heap, (_lower_bound(array), next(number), array, ends, depth))
+        bound, _, array, ends, depth = heappop(heap)
+        if not curved or work > _WORK or (best is not None and best[0] - bound <= _CLOSE_ENOUGH * abs(best[0])):
+            break
+        axis = curved[depth % len(curved)]
+        low, high = ends[axis]
+        sides = zip(halves(array, axis), [(low, (low + high) / 2), ((low + high) / 2, high)], strict=True)
+        cells = [(half, [*ends[:axis], side, *ends[axis + 1 :]], depth + 1) for half, side in sides]
+    if not isinstance(bound, Fraction):
+        raise unbounded()
+    return None if best is None else Least(min(bound, best[0]), *best)
+
+
+def _lower_bound(array: Coefficients) -> Fraction | float:
+    pairs = (array if array[..., 1].max() > 0 else -array).reshape(-1, 2).tolist()
+    if any(below < 0 or (below == 0 and above < 0) for above, below in pairs):
+        return -float("inf")
+    return min(Fraction(above, below) for above, below in pairs if below)
+
+
+def _by_slopes(
+    formula: Exact, names: tuple[str, ...], box: Box, allowed: Callable[[Mapping[str, Fraction]], bool]
+) -> Least | None:
+    """For many letters. One whose slope keeps its sign is put at its end; for the rest, the mean value theorem."""
+    sides = over(formula, names)
+    if len(names) * sum(map(len, sides)) > _TERMS_TIMES_LETTERS:
+        raise LimitError(
+            f"a range over {len(names)} letters of so long a formula is past the limit", hint="Vary fewer."
+        )
+    shift = [min(box[name][0], Fraction(0)) for name in names]
+    ends = [(box[name][0] - by, box[name][1] - by) for name, by in zip(names, shift, strict=True)]
+    moved = [x + to_flint(by) for x, by in zip(sides[0].context().gens(), shift, strict=True)]
+    top, bottom = (side.compose(*moved) if any(shift) else side for side in sides)
+    above, below = _rising_parts(top), _rising_parts(bottom)
+    divisor = _enclosure(below, ends)
+    if divisor[0] <= 0 <= divisor[1]:
+        raise unbounded()
+    inverse = (1 / divisor[1], 1 / divisor[0])
+    value, slopes = _times(_enclosure(above, ends), inverse), {}
+    for axis, name in enumerate(names):
+        ours, theirs = (_enclosure([part.derivative(axis) for part in side], ends) for side in (above, below))
+        pull = _times(value, theirs)
+        slopes[name] = _times((ours[0] - pull[1], ours[1] - pull[0]), inverse)
+    fixed = {name: (box[name][high <= 0],) * 2 for name, (low, high) in slopes.items() if low >= 0 or high <= 0}
+    if fixed:
+        return least(formula, {**box, **fixed}, allowed)
+    middle = {name: (low + high) / 2 for name, (low, high) in box.items()}
+    guess = middle | {name: box[name][low + high < 0] for name, (low, high) in slopes.items()}
+    centre, reached = substitute(formula, middle), substitute(formula, guess)
+    assert isinstance(centre, Fraction)
+    assert isinstance(reached, Fraction)
+    reach = sum(max(-low, high) * (box[name][1] - middle[name]) for name, (low, high) in slopes.items())
+    return Least(max(centre - reach, value[0]), reached, guess) if allowed(guess) else None
+
+
+def _rising_parts(polynomial: "fmpq_mpoly") -> list["fmpq_mpoly"]:
+    """Two polynomials with positive coefficients whose difference it is. Each rises with every letter above 0."""
+    plus = polynomial.context().from_dict({powers: c for powers, c in polynomial.terms() if c > 0})
+    return [plus, plus - polynomial]
+
+
+def _enclosure(rising: Sequence["fmpq_mpoly"], ends: Sequence[Bounds]) -> Bounds:
+    lows, highs = ([to_flint(end) for end in side] for side in zip(*ends, strict=True))
+    plus, minus = rising
+    return from_flint(plus(*lows) - minus(*highs)), from_flint(plus(*highs) - minus(*lows))
+
+
+def _times(left: Bounds, right: Bounds) -> Bounds:
+    corners = [x * y for x in left for y in right]
+    return min(corners), max(corners)

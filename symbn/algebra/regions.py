@@ -1,0 +1,49 @@
+"""The set of values of one letter for which some conditions on signs hold."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from symbn.algebra.formula import Exact
+from symbn.algebra.functions import parts
+from symbn.algebra.roots import Real, ascending, between, compare, real_roots
+
+
+class Span(NamedTuple):
+    """An interval, or a single point. None stands for no bound."""
+
+    low: Real | None
+    high: Real | None
+    closed: tuple[bool, bool] = (True, True)
+
+    @property
+    def point(self) -> Real | None:
+        return self.low if self.low == self.high else None
+
+    def holds(self, x: Real) -> bool:
+        above = self.low is None or compare(x, self.low) >= 1 - self.closed[0]
+        return above and (self.high is None or compare(self.high, x) >= 1 - self.closed[1])
+
+
+def sign_changes(formulas: Iterable[Exact]) -> list[Real]:
+    """The zeros and poles of some formulas in one letter."""
+    polynomials = dict.fromkeys(part for formula in formulas for part in parts(formula))
+    return ascending(root for polynomial in polynomials for root in real_roots(polynomial))
+
+
+def region(within: Span, cuts: Sequence[Real], test: Callable[[Real], bool]) -> list[Span]:
+    """Where a test holds whose outcome can change only at the cuts: each cut is tried, and one point in each gap."""
+    inner = [cut for cut in ascending(cuts) if within._replace(closed=(False, False)).holds(cut)]
+    ends = [within.low, *inner, within.high]
+    cells = [Span(within.low, within.low)] * (within.low is not None)
+    for low, high in pairwise(ends) if within.point is None else ():
+        cells += [Span(low, high, (False, False)), *[Span(high, high)] * (high is not None)]
+    found: list[Span] = []
+    joined = False
+    for cell in cells:
+        if holds := test(between(cell.low, cell.high) if cell.point is None else cell.point):
+            if joined:
+                cell = Span(found[-1].low, cell.high, (found.pop().closed[0], cell.closed[1]))
+            found.append(cell)
+        joined = holds
+    return found

@@ -1,0 +1,92 @@
+"""Charts of how an answer depends on the network's numbers."""
+
+from fractions import Fraction
+from typing import Any
+
+from symbn.algebra.functions import hyperbola
+from symbn.api.arguments import Quantity, number_of
+from symbn.api.pictures import Picture
+from symbn.document.figures import Chart
+from symbn.errors import SymbnError
+from symbn.explain import charts, solving
+from symbn.explain.notation import Notation, Style
+from symbn.language.questions import read_query
+from symbn.model import questions as q
+from symbn.model.events import Is, all_of
+from symbn.model.model import Model
+from symbn.model.table import Entry
+from symbn.tasks.bounds import bounds
+from symbn.tasks.clauses import pose, refuse_unused
+from symbn.tasks.dispatch import solve
+from symbn.tasks.function import Function, function_of
+from symbn.tasks.problem import Problem, Settings
+from symbn.tasks.sensitivity import sensitivity
+from symbn.tasks.solving import solve_for
+
+_HINT = (
+    "Plot `P(B | J) in terms of P(B)`, the same with two entries or letters, sensitivity(...), solve(...) or diff(...)."
+)
+
+
+def plot(model: Model, question: str, threshold: Quantity | None = None) -> Picture:
+    """A curve for one entry or letter, a map for two, and a tornado chart for `sensitivity`.
+
+    `threshold` draws a level across a curve, or a contour on a map.
+    """
+    query = read_query(model, question)
+    refuse_unused(query.question, query.clauses)
+    problem = pose(model, query.clauses, Settings())
+    chart = _chart(problem, query.question, None if threshold is None else number_of(threshold))
+    if chart is None:
+        raise SymbnError("a chart needs a formula in one or two entries or letters", hint=_HINT)
+    return Picture(chart)
+
+
+def _chart(problem: Problem, question: q.Question, level: Fraction | None) -> Chart | None:
+    def write(function: Function) -> Notation:
+        return Notation(function.problem.model, Style())
+
+    match question:
+        case q.Sensitivity():
+            if level is not None:
+                raise SymbnError("a tornado chart has no threshold", hint="Leave it out.")
+            if (
+                chart := charts.tornado(Notation(problem.model, Style()), sensitivity(solve, problem, question))
+            ) is None:
+                raise SymbnError("no entry has any effect on this answer, so there is nothing to plot")
+            return chart
+        case q.Constraint(unknown=unknown) if unknown is not None:
+            solved = solve_for(solve, problem, question)
+            return solving.chart(solved, write(solved.function), level)
+        case q.Range():
+            function = bounds(solve, problem, question).function
+        case q.Derivative(of, by):
+            function = function_of(solve, problem, of, by)
+        case _ if isinstance(question, q.Expression):
+            named = () if problem.clauses.symbols == "*" else problem.clauses.symbols
+            entries = {entry: name for name, entry in problem.model.symbols.items()}
+            letters = [unknown if isinstance(unknown, str) else entries[unknown] for unknown in named]
+            function = function_of(solve, problem, _single(problem.model, question), letters)
+        case _:
+            return None
+    return charts.function_chart(function, write(function), level)
+
+
+def _single(model: Model, question: q.Expression) -> q.Expression:
+    """A bare Boolean stands for its true state."""
+    if not isinstance(question, q.Probability):
+        return question
+    truths = [Is(v, (true,)) for v in question.over if (true := model.variables[v].true) is not None]
+    if question.each or len(truths) < len(question.over):
+        raise SymbnError("a chart shows one probability, not a table", hint="Name the states, as in P(X = x | Y = y).")
+    return q.Probability(all_of([*truths, question.event]), (), question.given, (), question.actions)
+
+
+def coefficients(model: Model, question: q.Probability, entry: Entry) -> tuple[Fraction, Fraction, Fraction, Fraction]:
+    """Whole a, b, c, d such that the probability is (ax + b)/(cx + d) when the entry is x."""
+    problem = pose(model, q.NO_CLAUSES, Settings())
+    function = function_of(solve, problem, _single(model, question), [entry])
+    if function.others:
+        raise SymbnError("the network's letters need values first", hint="Give each one, as in `let p = 0.3`.")
+    found: Any = hyperbola(function.formula, function.names[entry])
+    return found  # type: ignore[no-any-return]

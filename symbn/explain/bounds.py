@@ -1,0 +1,69 @@
+"""The least and the greatest value on a box."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from symbn.algebra.digits import rounded_text
+from symbn.document.blocks import Block, Equations, Heading, Inline, Line, Paragraph, Result, Step, Table
+from symbn.document.math import Math, Number, big, product, row
+from symbn.explain.charts import figures, function_chart
+from symbn.explain.functions import (
+    defining,
+    formula_lines,
+    function_steps,
+    is_short,
+    near,
+    real,
+    real_line,
+    rounded,
+    short,
+)
+from symbn.explain.notation import Notation, Style
+from symbn.tasks.bounds import Bounded, Extreme
+from symbn.tasks.problem import Problem
+
+_REASONS = {
+    "corners": "Numerator and denominator are linear in each unknown, so the formula is monotone in each, and its "
+    "extremes are at corners.",
+    "critical points": "The extremes are at the ends of the interval, or where the derivative is 0.",
+    "subdivision": "Bound the formula by its Bernstein coefficients on parts of the box, until a point meets them.",
+    "enclosure": "Bound the formula on parts of the box. No point that was tried meets the bounds, so they enclose.",
+}
+
+
+def explain(problem: Problem, result: Bounded, style: Style) -> list[Block]:
+    write, of = Notation(result.function.problem.model, style), result.question.of
+    blocks: list[Block] = [Heading(("The range of ", write.expression(of)))]
+    if style.working:
+        blocks += function_steps(result.function, write)
+        blocks.append(Step("As a function of the unknowns:", tuple(formula_lines(write, of, result.function))))
+        blocks.append(Step(_REASONS[result.method], tuple(_tried(result, write))))
+    answer: list[Block] = []
+    if result.method == "enclosure":
+        answer.append(Paragraph("A proven enclosure: the true range lies within these bounds, and may be narrower."))
+    answer += _extreme(write, product(big("min"), short(write, of)), result.low, "≥")
+    answer += _extreme(write, product(big("max"), short(write, of)), result.high, "≤")
+    blocks.append(Result((*answer, *defining(write, [result.low.bound, result.high.bound]))))
+    return blocks + (figures(function_chart(result.function, write)) if style.figures else [])
+
+
+def _tried(result: Bounded, write: Notation) -> Iterator[Block]:
+    if result.tried:
+        header = (*map(write.unknown, result.function.names), short(write, result.question.of))
+        rows = [
+            tuple(real(write, x) if is_short(write, x) else row("≈", real(write, x)) for x in (*point, value))
+            for point, value in result.tried
+        ]
+        yield Table(tuple(rows), header)
+
+
+def _extreme(write: Notation, left: Math, extreme: Extreme, relation: str) -> Iterator[Block]:
+    point = write.listed([near(write, write.unknown(unknown), x) for unknown, x in extreme.at.items()])
+    where: Inline = ("approached at ", point, ", where the question is undefined") if extreme.limit else ("at ", point)
+    if extreme.bound == extreme.value:
+        yield Equations((real_line(write, left, extreme.value),))
+        yield Paragraph(where)
+    else:
+        assert isinstance(extreme.bound, Fraction)
+        yield Equations((Line(left, relation, Number(rounded_text(extreme.bound, 9))),))
+        yield Paragraph(("The nearest value found is about ", rounded(write, extreme.value), ", ", where, "."))

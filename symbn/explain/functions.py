@@ -1,0 +1,127 @@
+"""What the working of diff, solve, tune and range share: the formula as a function, and real numbers."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+
+from symbn.algebra.digits import integer_text
+from symbn.algebra.formula import Formula
+from symbn.algebra.regions import Span
+from symbn.algebra.roots import Real, Root, decimal_of
+from symbn.document import math
+from symbn.document.blocks import Block, Equations, Heading, Inline, Line, Paragraph, Result, Step
+from symbn.document.math import Math, Number, Word, fenced, product, row
+from symbn.explain.dispatch import blocks_of
+from symbn.explain.notation import Notation
+from symbn.explain.results import outcome_line, sides
+from symbn.model.questions import Expression, Probability, Relation
+from symbn.model.table import Entry
+from symbn.tasks.function import Function
+
+RELATIONS: dict[Relation, str] = {"=": "=", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
+_PARTS_WORKED = 3
+
+
+class _Brief(Notation):
+    def probability(self, question: Probability, at: Mapping[int, int] = {}) -> Math:
+        return self.p(*sides(self, question, at))
+
+
+def short(write: Notation, expression: Expression) -> Math:
+    """A formula with a word in place of long evidence, which the heading has in full."""
+    return _Brief(write.model, write.style).expression(expression)
+
+
+def function_steps(function: Function, write: Notation) -> Iterator[Block]:
+    """Each row's co-variation, then the working of each probability with the unknowns as letters."""
+    yield from _covariation(function, write)
+    parts = function.record.parts if function.record else {}
+    for part, result in parts.items():
+        if len(parts) <= _PARTS_WORKED:
+            blocks = blocks_of(function.problem, result, write.style._replace(figures=False))
+            yield from (block for block in blocks if not isinstance(block, Heading | Result))
+        if (value := result.fields()["value"]) is not None and part != function.expression:
+            yield Step("In lowest terms:", (Equations((outcome_line(write, short(write, part), value),)),))
+
+
+def _covariation(function: Function, write: Notation) -> Iterator[Block]:
+    model, rows = function.problem.model, dict.fromkeys(u[:2] for u in function.names if isinstance(u, Entry))
+    for variable, parents in rows:
+        entries = model.table(variable).row(parents)
+        lines = [Line(write.entry(Entry(variable, parents, s)), "=", write.number(e)) for s, e in enumerate(entries)]
+        varied = [write.entry(u) for u in function.names if isinstance(u, Entry) and u[:2] == (variable, parents)]
+        rule = "share the rest equally" if function.problem.clauses.equal_shares else "keep their proportions"
+        ending = "." if len(entries) == 2 else f"; the other entries {rule}, or share equally if they were all 0."
+        yield Step(
+            ("Let ", write.listed(varied), " vary. The row must still sum to 1", ending), (Equations(tuple(lines)),)
+        )
+
+
+def formula_lines(write: Notation, of: Expression, function: Function) -> list[Block]:
+    """`P(b | j) = …`, or a line for each stretch where a policy is best."""
+    if len(function.pieces) == 1:
+        return [Equations((Line(short(write, of), "=", write.number(function.formula)),))]
+    pieces = [row(write.number(f), Word("  on "), span_math(write, span)) for span, f in function.pieces]
+    return [Equations(tuple(Line(short(write, of), "=", piece) for piece in pieces))]
+
+
+def rounded(write: Notation, number: Real) -> Math:
+    return Number(decimal_of(number).rounded_text(write.style.digits))
+
+
+def is_short(write: Notation, number: Real) -> bool:
+    """Whether `real` writes the number exactly."""
+    if isinstance(number, Fraction):
+        return write.style.exact and write.is_exact(number)
+    radical = number.radical if write.style.exact else None
+    return radical is not None and all(map(write.is_exact, radical))
+
+
+def real(write: Notation, number: Real) -> Math:
+    """A fraction, or a root in radicals; rounded, if it `is_short` in neither."""
+    if not is_short(write, number):
+        return rounded(write, number)
+    if isinstance(number, Fraction):
+        return write.number(number)
+    assert number.radical is not None
+    centre, coefficient, radicand, degree = number.radical
+    term: Math = math.Root(Number(integer_text(radicand)), degree)
+    if abs(coefficient.numerator) != 1:
+        term = product(Number(integer_text(abs(coefficient.numerator))), term)
+    if coefficient.denominator != 1:
+        term = math.ratio(term, Number(integer_text(coefficient.denominator)))
+    sign = "-" if coefficient < 0 else "+"
+    return row(write.number(centre, True), sign, term) if centre else row("-", term) if coefficient < 0 else term
+
+
+def real_line(write: Notation, left: Math | None, number: Real | Formula) -> Line:
+    if not isinstance(number, Root):
+        return outcome_line(write, left, number)
+    if is_short(write, number):
+        return Line(left, "=", row(real(write, number), "≈", rounded(write, number)))
+    return Line(left, "≈", rounded(write, number))
+
+
+def defining(write: Notation, numbers: list[Real]) -> list[Block]:
+    """What each root that was only rounded is exactly."""
+    return [
+        Paragraph(
+            (rounded(write, x), f" is real root {x.index + 1}, from the left, of ", write.number(x.polynomial), ".")
+        )
+        for x in dict.fromkeys(numbers)
+        if isinstance(x, Root) and write.style.exact and not is_short(write, x)
+    ]
+
+
+def span_math(write: Notation, span: Span, *, exact: bool = True) -> Math:
+    ends = [None if end is None else real(write, end) if exact else rounded(write, end) for end in span[:2]]
+    if span.point is not None:
+        return fenced(ends[0] or 0, brackets="{}")
+    brackets: math.Brackets = (("()", "(]"), ("[)", "[]"))[span.closed[0] and ends[0] is not None][
+        span.closed[1] and ends[1] is not None
+    ]
+    return fenced(ends[0] or row("-", "∞"), ends[1] or "∞", brackets=brackets)
+
+
+def near(write: Notation, left: Math, number: Real) -> Inline:
+    """`p = 0.3`, or `p ≈ 0.123457`."""
+    return row(left, "=" if is_short(write, number) else "≈", real(write, number))

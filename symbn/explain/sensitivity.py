@@ -1,0 +1,112 @@
+"""The ranking of the entries."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from symbn.algebra.interval import Interval
+from symbn.algebra.refined import settled
+from symbn.algebra.scalar import Scalar, decimal_text
+from symbn.document.blocks import Bar, Block, Cell, Equations, Heading, Inline, Paragraph, Result, Step, Table
+from symbn.document.math import Math, Name, Number, fenced, product, ratio, row, sup
+from symbn.errors import counted
+from symbn.explain.charts import figures, tornado
+from symbn.explain.functions import short
+from symbn.explain.notation import Notation, Style
+from symbn.explain.results import outcome_line
+from symbn.model.questions import Probability
+from symbn.tasks.problem import Problem
+from symbn.tasks.sensitivity import SHOWN, Ranked, Ranking
+
+
+def explain(problem: Problem, result: Ranking, style: Style) -> list[Block]:
+    write, of = Notation(problem.model, style), result.question.of
+    live = len(result.order)
+    ranked = list(result.ranked(range(live if style.full else min(live, SHOWN)))) if live else []
+    ranked = [each for each in ranked if isinstance(each.first, Interval) or each.first]
+    blocks: list[Block] = [Heading(("Sensitivity of ", write.expression(of)))]
+    if style.working:
+        blocks += _working(write, result, ranked)
+    answer: list[Block] = [Equations((outcome_line(write, short(write, of), result.current),))]
+    if ranked:
+        answer.append(_ranking(write, ranked, stable=isinstance(of, Probability)))
+    answer.append(Paragraph(_counts(result, len(ranked), cut=len(ranked) == SHOWN < live)))
+    if gradient := list(result.gradient.items())[: None if style.full else SHOWN]:
+        bars = _bars([value for _, value in gradient])
+        rows = [
+            (write.letter(name), write.number(problem.values[name]), decimal(write, value), bar)
+            for (name, value), bar in zip(gradient, bars, strict=True)
+        ]
+        answer.append(Table(tuple(rows), ("letter", "now", "derivative", ""), "lrr"))
+        if left := len(result.gradient) - len(gradient):
+            answer.append(Paragraph(f"--full shows {counted(left, 'more letter')}."))
+    return [*blocks, Result(tuple(answer)), *(figures(tornado(write, result)) if style.figures else [])]
+
+
+def decimal(write: Notation, value: Scalar, digits: int | None = None) -> Cell:
+    """A rounded number in a table. In floats, a question mark is what the error bound does not settle."""
+    if isinstance(value, Fraction | Interval) and settled(value) is not None:
+        return Number(decimal_text(value, min(digits or write.style.digits, write.style.digits)))
+    return "—" if value is None else "?"
+
+
+def _bars(values: list[Scalar]) -> list[Bar]:
+    sizes = [min(map(abs, map(Fraction, v.ends))) if isinstance(v, Interval) else abs(v) for v in values]
+    return [Bar(float(size / (max(sizes) or 1))) for size in sizes]
+
+
+def _ranking(write: Notation, ranked: list[Ranked], *, stable: bool) -> Table:
+    rows = []
+    for each, bar in zip(ranked, _bars([each.first for each in ranked]), strict=True):
+        ends = [decimal(write, end, 3) for end in each.stable or ()]
+        numbers = [end for end in ends if isinstance(end, Number)]
+        interval = fenced(*numbers, brackets="[]") if len(numbers) == 2 else "?"
+        cells = (write.entry(each.entry), decimal(write, each.current), decimal(write, each.first), bar, interval)
+        rows.append(cells[: 4 + stable])
+    return Table(tuple(rows), ("entry", "now", "derivative", "", "same top state")[: 4 + stable], "lrr")
+
+
+def _counts(result: Ranking, shown: int, *, cut: bool) -> Inline:
+    total, irrelevant = result.count, result.irrelevant
+    sentences = [f"The first {shown} of {total:,} entries; -o ranking.csv writes them all."] if cut else []
+    if not cut and shown < total:
+        sentences.append(f"The derivative is 0 for {total - shown:,} of {counted(total, 'entry', 'entries')}.")
+    sentences.append(
+        f"Because of the graph, {irrelevant:,} cannot matter." if irrelevant else "The graph rules none out."
+    )
+    return " ".join(sentences + withheld(result.layout.withheld))
+
+
+def withheld(count: int) -> list[str]:
+    reason = "of 0 or 1, since moving one could reach a row of zeros"
+    return [f"Left out: {counted(count, 'entry', 'entries')} {reason}."] * bool(count)
+
+
+def _working(write: Notation, result: Ranking, ranked: list[Ranked]) -> Iterator[Block]:
+    a, b, c, d, x = map(Name, "abcdx")
+    below: Math = row(product(c, x), "+", d)
+    rule = "share the rest equally" if result.problem.clauses.equal_shares else "keep their proportions"
+    yield Step(
+        f"Let one entry be x, and the others in its row {rule}. The joint is linear in x, so a probability is",
+        formula=ratio(row(product(a, x), "+", b), below),
+    )
+    if result.irrelevant:
+        outside = [v for v, table in enumerate(write.model.tables) if table and v not in result.layout.variables]
+        yield Step(("Leave out the tables of ", write.named(outside), ": they sum to 1, cancel, or are cut by do."))
+    rows = [
+        (write.entry(each.entry), *(decimal(write, n, 4) for n in (curve.a, curve.b, curve.c, curve.d)))
+        for each in ranked
+        if (curve := each.curve) is not None
+    ]
+    sentence = "One pass back through the elimination gives every entry's coefficients, scaled so that cx + d is now 1."
+    yield Step(sentence, (Table(tuple(rows), ("entry", a, b, c, d), "lrrrr"),) * bool(rows))
+    chain = "" if isinstance(result.question.of, Probability) else " The chain rule carries that through the formula."
+    rows = [
+        (write.entry(each.entry), *(decimal(write, n, 4) for n in (each.first, each.second, each.largest, each.vertex)))
+        for each in ranked
+    ]
+    quotient = ratio(row(product(a, d), "-", product(b, c)), sup(fenced(below), 2))
+    header = ("entry", "derivative", "second", "largest on [0, 1]", "to the vertex")
+    yield Step(
+        ("By the quotient rule the derivative is ", quotient, f".{chain}"),
+        (Table(tuple(rows), header, "lrrrr"),) * bool(rows),
+    )

@@ -1,0 +1,96 @@
+"""solve(left relation right, unknown): the values of one entry or letter that meet a constraint, exactly."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from symbn.algebra.formula import Exact
+from symbn.algebra.functions import coefficients, letters_of, parts
+from symbn.algebra.regions import Span, region, sign_changes
+from symbn.algebra.roots import Real, decimal_of, real_roots, sign_at
+from symbn.model.model import Model
+from symbn.model.questions import Constraint, Expression, Operation, Relation
+from symbn.tasks.clauses import free_letters
+from symbn.tasks.function import Function, function_of
+from symbn.tasks.problem import Problem, Solver
+from symbn.tasks.undefined import formulas_in
+
+SIGNS: dict[Relation, tuple[int, ...]] = {"=": (0,), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
+UNIT = Span(Fraction(0), Fraction(1))
+
+
+class Solved(NamedTuple):
+    question: Constraint
+    function: Function
+    """left − right."""
+    domain: Span
+    spans: Sequence[Span]
+    rejected: Sequence[tuple[Real, str]] = ()
+    """The roots that are not solutions, each with the reason."""
+    general: "Exact | None" = None
+    """The solution as a formula, where other letters have no value."""
+
+    @property
+    def name(self) -> str:
+        (name,) = self.function.names.values()
+        return name
+
+    def fields(self) -> dict[str, Any]:
+        if self.general is not None:
+            return {"value": self.general, "solutions": [self.general]}
+        fields: dict[str, Any] = {"value": None}
+        spans = self.spans
+        if self.question.relation == "=":
+            points = [span.point for span in spans if span.point is not None]
+            if len(points) == len(spans) == 1:
+                fields = {"value": points[0], "decimal": decimal_of(points[0])}
+            fields |= {"solutions": points, "decimals": list(map(decimal_of, points))}
+            if not (spans := [span for span in spans if span.point is None]):
+                return fields
+        else:
+            fields["decimals"] = [[None if end is None else decimal_of(end) for end in span[:2]] for span in spans]
+        return fields | {"intervals": [span[:2] for span in spans], "closed": [span.closed for span in spans]}
+
+
+def difference(question: Constraint) -> Expression:
+    return Operation(question.left, (("-", question.right),))
+
+
+def solve_for(solve: Solver, problem: Problem, question: Constraint) -> Solved:
+    assert question.unknown is not None
+    function = function_of(solve, problem, difference(question), [question.unknown])
+    name = function.names[question.unknown]
+    domain = domain_of(function.problem.model, name)
+    if others := function.others:
+        rising = coefficients(parts(function.formula)[0], name)
+        if question.relation != "=" or len(rising) != 2:
+            raise free_letters(problem, *others)
+        return Solved(question, function, domain, (), general=-rising[0] / rising[1])
+    entries, zeros = entries_in(function, name), [z for z in function.undefined() if letters_of(z) == (name,)]
+
+    def fault(x: Real) -> str:
+        if not domain.holds(x):
+            return "it is not from 0 to 1"
+        if any(sign_at(entry, x) in (-1, None) for entry in entries):
+            return "it takes an entry out of [0, 1]"
+        return "the question is undefined there" if not all(sign_at(zero, x) for zero in zeros) else ""
+
+    def meets(x: Real) -> bool:
+        signs = [sign_at(formula, x) for span, formula in function.pieces if span.holds(x)]
+        return bool(signs) and signs[0] in SIGNS[question.relation] and not fault(x)
+
+    cuts = sign_changes([*(formula for _, formula in function.pieces), *entries, *zeros])
+    cuts += [end for span, _ in function.pieces for end in span[:2] if end is not None]
+    roots = [x for span, formula in function.pieces for x in real_roots(formula) if span.holds(x)]
+    return Solved(question, function, domain, region(domain, cuts, meets), [(x, fault(x)) for x in roots if fault(x)])
+
+
+def entries_in(function: Function, name: str) -> list[Exact]:
+    """The probabilities that depend on this letter alone. Rows sum to 1, so it is enough that none is negative."""
+    return [entry for entry in formulas_in(function.problem.model, utilities=False) if entry.letters == (name,)]
+
+
+def domain_of(model: Model, name: str) -> Span:
+    """[0, 1], unless the letter is plainly no probability: it is only in utilities, or its value is outside."""
+    in_tables = any(table is not None and name in table.letters for table in model.tables)
+    return UNIT if in_tables and 0 <= model.values.get(name, 0) <= 1 else Span(None, None)

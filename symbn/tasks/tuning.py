@@ -1,0 +1,167 @@
+"""tune(constraint): every change of a single entry that meets it, least disruptive first.
+
+The measure is Chan and Darwiche's distance between the joint distributions before and after: the logarithm of the
+greatest ratio of a world's probabilities over the least. For a change in one row, those are ratios of its entries.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from symbn.algebra.formula import Exact, letter
+from symbn.algebra.interval import Interval, UndecidedError
+from symbn.algebra.refined import Bounds, Refined, decimal, irrational
+from symbn.algebra.regions import Span, region, sign_changes
+from symbn.algebra.roots import Real, bounds_of, compare, decimal_of, sign_at
+from symbn.algebra.scalar import Scalar
+from symbn.model.changes import covary
+from symbn.model.model import Model
+from symbn.model.questions import Constraint, Probability, Relation
+from symbn.model.table import Array, Entry
+from symbn.tasks import screening
+from symbn.tasks.adjoints import Target
+from symbn.tasks.calculation import leaves
+from symbn.tasks.curves import Varying, targets_of, vary
+from symbn.tasks.function import divisors_in, impossible_ends
+from symbn.tasks.problem import Problem, Solver
+from symbn.tasks.sensitivity import entry_fields
+from symbn.tasks.solving import SIGNS, UNIT, difference
+
+_BITS = 128
+
+
+class Change(NamedTuple):
+    """`value` is the end of `span`, the values that meet the constraint, that is nearest to the entry now."""
+
+    entry: Entry
+    current: Fraction
+    value: Real
+    span: Span
+    left: Exact
+    """The constraint's left side as a function of the entry, x."""
+    distance: Refined | None
+    """None for infinity: the change is from or to an entry of 0."""
+
+
+class Tuning(NamedTuple):
+    question: Constraint
+    model: Model
+    sides: tuple[Fraction, Fraction]
+    """The two sides now."""
+    holds: bool
+    changes: Sequence[Change]
+    withheld: int
+
+    def fields(self) -> dict[str, Any]:
+        rows = [
+            entry_fields(self.model, change.entry)
+            | {"value": change.value, "decimal": decimal_of(change.value), "distance": change.distance}
+            | {"interval": change.span[:2], "closed": change.span.closed}
+            for change in self.changes
+        ]
+        withheld = {"withheld": self.withheld} if self.withheld else {}
+        return {"value": None, "holds": self.holds, "current": self.sides[0], "rows": rows} | withheld
+
+
+def tune(solve: Solver, problem: Problem, question: Constraint) -> Tuning:
+    gap = difference(question)
+    targets = targets_of(problem, gap)
+    layout = screening.layout_of(problem.model, targets)
+    positions = np.flatnonzero(layout.listed & _may_suffice(problem, question, targets, layout))
+    entries = list(map(layout.entry, positions.tolist()))
+    varying = vary(problem, gap, targets, entries, exact=True)
+    left, right = (varying._replace(expression=side).value for side in (question.left, question.right))
+    holds = compare(left, right) in SIGNS[question.relation]
+    found = [] if holds else [change for entry in entries if (change := _change(varying, question, entry))]
+    found.sort(key=lambda pair: pair[0])
+    return Tuning(question, problem.model, (left, right), holds, [change for _, change in found], layout.withheld)
+
+
+def _may_suffice(problem: Problem, question: Constraint, targets: Sequence[Target], layout: screening.Layout) -> Array:
+    """P(x | e) = t is the linear equation N − t·D = 0, so floats rule out most entries. Else, any with an effect."""
+    try:
+        rough = vary(problem, difference(question), targets, None, exact=False)
+        for side, other in ((question.left, question.right), (question.right, question.left)):
+            if isinstance(side, Probability) and not any(isinstance(part, Probability) for part in leaves(other)):
+                done, level = rough.passes[side], rough._replace(expression=other).value
+                terms = [(done, 1 - level, level)]
+                slope, error = screening.combination(layout, terms, equal=problem.clauses.equal_shares)
+                return _reaches(layout, slope, error, level - done.shares[0])
+        found: Array = screening.derivatives(layout, rough).error > 0
+    except UndecidedError:
+        found = layout.listed
+    return found
+
+
+def _reaches(layout: screening.Layout, slope: Array, error: Array, gap: Scalar) -> Array:
+    slope = slope if gap > 0 else -slope
+    with np.errstate(invalid="ignore"):
+        reach = np.fmax((slope + error) * layout.rest, (error - slope) * layout.current)
+    found: Array = (error > 0) & ~(reach * (1 + 1e-9) + 1e-300 < float(Interval.around(abs(gap)).low))
+    return found
+
+
+def _change(varying: Varying, question: Constraint, entry: Entry) -> tuple[tuple[Any, ...], Change] | None:
+    """The entry's least change that meets the constraint, after its place in the order."""
+    problem, x = varying.problem, letter("x")
+    curves = varying.curves(entry, varying.slopes(entry))
+    gap, zeros = varying.function(curves, x), divisors_in(varying, curves, x)
+    spans = _meeting(gap, question.relation, zeros)
+    if any(end in (0, 1) for span in spans for end in span[:2]) and not _stays_possible(varying, entry):
+        zeros += impossible_ends(problem, varying.expression, entry, x)
+        spans = _meeting(gap, question.relation, zeros)
+    row: list[Any] = problem.model.table(entry.variable).row(entry.row)
+    options = []
+    for span in spans:
+        assert span.low is not None
+        assert span.high is not None
+        value = span.low if compare(span.low, row[entry.state]) >= 0 else span.high
+        near, _ = bounds_of(value, _BITS)
+        spread = _spread(row, entry.state, near, problem.clauses.equal_shares)
+        options.append(((spread is None, spread or abs(near - row[entry.state]), entry), value, span))
+    if not options:
+        return None
+    key, value, span = min(options, key=lambda option: option[0])
+    distance = None if key[0] else _distance(row, entry.state, value, problem.clauses.equal_shares)
+    return key, Change(
+        entry, row[entry.state], value, span, varying._replace(expression=question.left).function(curves, x), distance
+    )
+
+
+def _stays_possible(varying: Varying, entry: Entry) -> bool:
+    """Whether the passes prove that no evidence becomes impossible at 0 or 1, which saves asking."""
+    moves = varying.slopes(entry)
+    at = varying.problem.model.table(entry.variable)[entry.cell]
+    return all(
+        entry.variable in varying.passes[question].adjoints and 0 not in (1 - c * at, 1 + c * (1 - at))
+        for question, each in moves.items()
+        for c in [sum(each or ())]
+    )
+
+
+def _meeting(gap: Exact, relation: Relation, zeros: Sequence[Exact]) -> list[Span]:
+    def meets(x: Real) -> bool:
+        return sign_at(gap, x) in SIGNS[relation] and all(sign_at(zero, x) for zero in zeros)
+
+    return region(UNIT, sign_changes([gap, *zeros]), meets)
+
+
+def _spread(row: Sequence[Fraction], state: int, value: Fraction, equal: bool) -> Fraction | None:
+    """The greatest ratio of a new entry to the old, over the least. None for infinity."""
+    changed: list[Any] = covary(row, {state: value}, equal=equal)
+    if any(bool(old) != bool(new) for old, new in zip(row, changed, strict=True)):
+        return None
+    ratios: list[Fraction] = [new / old for old, new in zip(row, changed, strict=True) if old]
+    return max(ratios) / min(ratios)
+
+
+def _distance(row: Sequence[Fraction], state: int, value: Real, equal: bool) -> Refined:
+    def bounds(bits: int) -> Bounds:
+        ends = [_spread(row, state, end, equal) or Fraction(1) for end in bounds_of(value, bits)]
+        logs = [irrational(lambda spread: spread.log(), end).bounds(bits) for end in ends]
+        return min(low for low, _ in logs), max(high for _, high in logs)
+
+    unchanged = isinstance(value, Fraction) and _spread(row, state, value, equal) == 1
+    return decimal(Fraction(0)) if unchanged else Refined(bounds)
