@@ -1,4 +1,6 @@
-"""Pictures that can be saved, and that a notebook shows."""
+"""Pictures that can be saved, and that a notebook shows. Documents are imported on need: every start loads this."""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
@@ -8,20 +10,19 @@ from typing import TYPE_CHECKING
 
 from symbn.algebra.interval import UndecidedError
 from symbn.api.answer import Answer, task_for
-from symbn.document import blocks, figures, render
 from symbn.errors import SymbnError
-from symbn.explain.pictures import network_picture, question_picture
 from symbn.formats.files import write_bytes
 from symbn.model.events import variables_of
 from symbn.model.model import Model
 from symbn.model.questions import Marginals, Probability, Sampler
 from symbn.tasks.clauses import pose
 from symbn.tasks.evidence import act, can_happen, impossible
-from symbn.tasks.marginals import marginals
 from symbn.tasks.problem import Problem, Settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from symbn.document import blocks, figures
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,20 +32,24 @@ class Picture:
     content: figures.Picture
 
     def svg(self) -> str:
-        return render.svg(self.content)
+        return self.file("svg").decode()
 
     def dot(self) -> str:
         """A graph in Graphviz's language."""
         return self.file("dot").decode()
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         """A chart as a matplotlib figure, to change further."""
+        from symbn.document import figures, render
+
         if isinstance(self.content, figures.Graph):
             raise SymbnError("a graph is not drawn with matplotlib", hint="Use svg(), dot() or save().")
         return render.chart(self.content)
 
     def file(self, format: str) -> bytes:
         """The contents of a file: svg, png, pdf or, for a graph, dot."""
+        from symbn.document import render
+
         return render.figure_bytes(self.content, format)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -52,7 +57,7 @@ class Picture:
         write_bytes(path, self.file(Path(path).suffix))
 
     def __repr__(self) -> str:
-        return f"<Picture of a {'graph' if isinstance(self.content, figures.Graph) else 'chart'}>"
+        return f"<Picture of a {type(self.content).__name__}>"
 
     def _repr_svg_(self) -> str:
         return self.svg()
@@ -63,10 +68,11 @@ def draw(model: Model, question: str | None = None) -> Picture:
 
     Any other question gives the picture of its own answer, such as the paths of a d-separation or the junction tree.
     """
-    if question is None:
-        return Picture(network_picture(model))
+    from symbn.explain.pictures import network_picture
     from symbn.language.questions import read_query
 
+    if question is None:
+        return Picture(network_picture(model))
     query = read_query(model, question)
     problem = pose(model, query.clauses, Settings())
     if isinstance(query.question, Probability | Marginals):
@@ -82,6 +88,9 @@ def draw(model: Model, question: str | None = None) -> Picture:
 
 def _posterior_picture(problem: Problem, question: Probability | Marginals) -> figures.Graph:
     """There are bars only if every variable has one distribution, in numbers."""
+    from symbn.explain.pictures import question_picture
+    from symbn.tasks.marginals import marginals
+
     if isinstance(problem.clauses.method, Sampler):
         raise SymbnError("the bars of a picture are exact, not estimates", hint="Leave out `using`.")
     given, actions, resources = question.given, question.actions, problem.settings.resources
@@ -105,6 +114,8 @@ def _posterior_picture(problem: Problem, question: Probability | Marginals) -> f
 
 
 def _pictures(content: Iterable[blocks.Block]) -> Iterator[figures.Picture]:
+    from symbn.document import blocks
+
     for block in content:
         if isinstance(block, blocks.Figure):
             yield block.picture

@@ -59,7 +59,8 @@ def joint_of(write: Notation, selection: Selection, actions: Actions, kept: Sequ
     """P(B, j, m): the kept variables with the observations."""
     bare = [write.variable(v) for v in kept if len(selection.observed.get(v, ())) != 1]
     seen = briefly(observations(write, selection.observed), full=write.style.full)
-    return write.p([*bare, *seen] or [Word("true")], [call("do", *write.values(actions))] * bool(actions))
+    done = [call("do", *write.values(actions))] * bool(actions)
+    return write.p([*bare, *seen], done) if bare or seen else Word("total")
 
 
 def preliminaries(write: Notation, before: Model) -> Iterator[Step]:
@@ -203,7 +204,7 @@ def explaining_away(write: Notation, selection: Selection, asked: Sequence[int])
 
 def conditional_of(write: Notation, selection: Selection, kept: Sequence[int], given: Sequence[Math]) -> Math:
     """P(B | j, m), for the kept variables."""
-    return write.p([argument(write, v, selection.states, ()) for v in kept] or [Word("true")], given)
+    return write.p([argument(write, v, selection.states, ()) for v in kept], given)
 
 
 def equations(*lines: Line) -> Equations:

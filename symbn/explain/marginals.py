@@ -72,7 +72,9 @@ def _working(problem: Problem, result: AllMarginals, write: Notation) -> Iterato
         both = None
     factors = Factors(write, selection, forward, _intermediate(problem, result, both or forward))
     goal = Goal(conditioning.joint_of(write, selection, result.question.actions, ()))
-    sentence = "Write the probability of the evidence by the chain rule."
+    sentence = (
+        f"Write the {'probability of the evidence' if selection.observed else 'sum of the joint'} by the chain rule."
+    )
     yield derivation.opening(factors, sentence, (), goal)
     yield from derivation.dropping(factors, goal)
     yield from derivation.eliminating(factors, goal, ordered_by, problem.clauses.order)

@@ -6,10 +6,9 @@ from itertools import islice
 from math import prod
 from typing import Any, NamedTuple, TypeAlias, get_args
 
-from symbn.errors import SymbnError
 from symbn.graph.elimination import interaction_graph
 from symbn.model.gates import observe
-from symbn.model.questions import NO_CLAUSES, Heuristic, Orders
+from symbn.model.questions import Heuristic, Orders
 from symbn.plan.relevance import Selection, select
 from symbn.plan.rewrite import SumProduct, rewrite
 from symbn.plan.steps import Plan, Scope
@@ -56,11 +55,6 @@ def order_of(plan: Plan) -> Scope:
 
 
 def best_orders(problem: Problem, question: Orders) -> BestOrders:
-    if problem.clauses.order is not None or problem.clauses.method != NO_CLAUSES.method:
-        raise SymbnError(
-            "orders() searches the orders of elimination, so it takes no `order` or `using`",
-            hint="To see what one order costs, ask P(…) with that order.",
-        )
     of = question.of
     model, observed = condition(problem.model, of.given, of.actions)
     model, asked = observe(model, of.event, {**model.certain, **observed})

@@ -1,0 +1,149 @@
+"""Whole derivations against stored files. UPDATE_GOLDEN=1 writes them afresh."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import symbn
+from symbn import limits
+
+GOLDEN = Path(__file__).parent / "golden"
+ARCS = "T -> U; T -> V; T -> W; T -> X; V -> Y; W -> Y; X -> Z"
+AWKWARD = """
+Weather: sun, rain, "light fog"
+"a_b & 50%": "<b>", "#x"
+P(Weather) = 1/2, 1/3, 1/6
+P("a_b & 50%" | Weather):
+  sun: 0.7
+  rain: 0.2
+  "light fog": 1/4
+P(Late | "a_b & 50%"):
+  "<b>": 0.6
+  "#x": 0.05
+"""
+BURGLARY = "P(B | J, M) order A, E"
+
+CASES = {
+    "burglary_aima.txt": ("burglary", BURGLARY, "aima"),
+    "burglary_cs188.txt": ("burglary", BURGLARY, "cs188"),
+    "burglary_koller.txt": ("burglary", BURGLARY, "koller"),
+    "burglary_plain.txt": ("burglary", BURGLARY, "plain"),
+    "burglary.ascii": ("burglary", BURGLARY, "aima"),
+    "burglary.tex": ("burglary", BURGLARY, "aima"),
+    "burglary.md": ("burglary", BURGLARY, "aima"),
+    "explaining_away.txt": ("burglary", "P(B | A, E)", "aima"),
+    "joint_entry.txt": ("burglary", "P(j, m, a, ¬b, ¬e)", "aima"),
+    "disjunction.txt": ("burglary", "P(b or e | a)", "aima"),
+    "ratio.txt": ("burglary", "P(b, e, a, m | j)", "plain"),
+    "marginals.txt": ("burglary", "P(* | j, m)", "aima"),
+    "enumeration.txt": ("commute", "P(L = T) using enumeration", "aima"),
+    "intervention.txt": ("sprinkler", "P(R | do(S), W)", "cs188"),
+    "fractions.txt": ("monty_hall", "P(Prize | Guest = 1, Host = *)", "aima"),
+    "awkward.tex": (AWKWARD, "P(Weather | Late)", "koller"),
+    "arcs.txt": (ARCS, "P(Y | Z = T) order X, T, U, V, W", "cs188"),
+    "orders.txt": (ARCS, "orders(P(Y | Z = T))", "aima"),
+    "arithmetic.txt": ("burglary", "P(j | a) * P(e) / (1 - P(b))", "aima"),
+    "joint.txt": ("student", "joint()", "aima"),
+    "parameters.txt": ("student", "parameters()", "aima"),
+}
+
+
+def network(source):
+    return symbn.load(source) if source.isidentifier() else symbn.parse(source)
+
+
+def words(report):
+    return " ".join(report.text(10_000).split())
+
+
+def chain(length):
+    return symbn.parse("P(X0) = 0.3\n" + "".join(f"P(X{n} | X{n - 1}):\nT: 0.9\nF: 0.2\n" for n in range(1, length)))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_derivation_is_as_stored(name):
+    source, question, notation = CASES[name]
+    report, path = network(source).derive(question, notation=notation), GOLDEN / name
+    format = {".tex": "latex", ".md": "markdown"}.get(path.suffix, "text")
+    written = report.file(format, ascii=path.suffix == ".ascii", standalone=False)
+    if os.environ.get("UPDATE_GOLDEN"):
+        path.write_bytes(written)
+    assert written.decode().splitlines() == path.read_text("utf-8").splitlines()
+
+
+@pytest.mark.integration
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_every_derivation_compiles_and_fits_the_page(tmp_path):
+    from symbn.api.report import together
+
+    reports = [network(source).derive(question, notation=notation) for source, question, notation in CASES.values()]
+    together([*reports, chain(30).derive("P(X0 | X29)"), chain(90).derive("P(X0 | X89)")]).save(tmp_path / "all.tex")
+    run = subprocess.run(["pdflatex", "-interaction=nonstopmode", "all.tex"], cwd=tmp_path, capture_output=True)
+    assert run.returncode == 0 and b"Overfull \\hbox" not in run.stdout
+
+
+def test_the_clauses_in_force_stand_under_the_heading():
+    net = symbn.parse("P(A) = p; P(B | A) = q; P(B | ~A) = 0.1; let p = 0.3; let q = 0.5")
+    assert str(net.ask("P(b) with q = 1/4 order A")).split("\n\n")[1] == "with q = 1/4 and p = 0.3; order A"
+    assert str(net.ask("P(b) in terms of q")).split("\n\n")[1] == "with p = 0.3; in terms of q"
+
+
+@pytest.mark.parametrize(
+    "question", ["-(1 - 2)^2", "(-2)^2 - (3 - 4)", "2 / (3 * 4) * 5", "1 / (2 / 3)", "(1/2)^2", "2 * (3 + 4) / 5 / 6"]
+)
+def test_a_formula_is_printed_with_the_brackets_that_keep_its_value(question):
+    net = symbn.load("burglary")
+    heading = net.ask(question).report().text(ascii=True).splitlines()[0]
+    assert net.ask(heading).value == net.ask(question).value
+
+
+@pytest.mark.parametrize(
+    ("question", "explained"),
+    [("P(B | A, E)", True), ("P(B | J, E)", True), ("P(B | J, M)", False), ("P(B | E)", False), ("P(J | A, E)", False)],
+)
+def test_explaining_away_is_named_only_where_a_collider_links_other_evidence(question, explained):
+    assert ("Explaining away" in str(symbn.load("burglary").derive(question))) == explained
+
+
+def test_rounded_numbers_never_follow_an_equals_sign():
+    text = words(symbn.load("burglary").derive("P(B | J, M)", exact=False))
+    assert "≈ 0.592243" in text and "≈ 0.284172" in text and "= 0." not in text
+
+
+def test_letters_are_substituted_with_brackets():
+    text = words(symbn.parse("P(A) = p; P(B | A) = 0.5; P(B | ~A) = 0.25").derive("P(b)"))
+    assert "p × 0.5 + (1 − p) × 0.25" in text
+
+
+def test_a_formula_too_long_to_expand_stays_factored(monkeypatch):
+    monkeypatch.setattr(limits, "FORMULA_TERMS", 3)
+    text = words(symbn.load("burglary").derive("P(B | J, M) in terms of *"))
+    assert "= α P(B) Σ_e P(e) Σ_a" in text and "stays factored" in text
+
+
+def test_the_working_shrinks_as_the_network_grows_and_says_what_is_left_out():
+    small, middling, large = (words(chain(n).derive(f"P(X0 | X{n - 1})")) for n in (6, 30, 1500))
+    assert "left out" not in small
+    assert "Sum out X15." in middling and "Σ_hidden" in middling
+    assert "steps in the middle" in large and len(large) < len(middling)
+
+
+def test_full_writes_a_sum_nested_deeper_than_the_stack():
+    text = words(chain(1100).derive("P(X0 | X1099)", full=True))
+    assert "Σ_x1097 P(x1097 | x1096) Σ_x1098" in text and "Sum out X550." in text
+
+
+def test_many_observations_are_listed_once():
+    net = symbn.parse("P(C) = 0.3\n" + "".join(f"P(Y{n} | C):\nT: 0.6\nF: 0.5\n" for n in range(200)))
+    for sign in ", ", " or ":
+        text = words(net.derive(f"P(C | {sign.join(f'Y{n}' for n in range(200))})"))
+        assert text.count("y150") == 1 and "P(c | evidence) ≈" in text
+
+
+def test_a_page_shows_the_network_and_plain_text_does_not_pay_for_it():
+    report = symbn.load("burglary").derive("P(B | J)")
+    assert 'data-node="M"' in report.html() and "Faint: not needed." in report.html()
+    assert "Faint" not in report.text()

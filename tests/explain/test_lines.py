@@ -1,0 +1,49 @@
+from fractions import Fraction
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+import symbn
+from symbn.document.blocks import Equations, Line, Step
+from symbn.document.math import Number
+from symbn.errors import ImpossibleEvidenceError
+from symbn.explain.dispatch import explain
+from symbn.explain.notation import Style
+from symbn.model.events import ALWAYS
+from symbn.tasks.dispatch import solve
+from symbn.tasks.problem import Problem, Settings
+from tests import strategies
+from tests.explain.marker import Marker
+from tests.tasks.test_probability import clauses, questions
+
+
+def marked(problem, question, notation):
+    try:
+        result = solve(problem, question)
+    except ImpossibleEvidenceError:
+        assume(False)
+    assume(len(result.model.gates) <= 2)
+    marker = Marker(result.model, getattr(question, "each", ()))
+    marker.mark(explain(problem, result, Style(working=True, notation=notation, full=True))[1:])
+    return marker.checked
+
+
+@pytest.mark.parametrize("notation", ["aima", "cs188", "koller", "plain"])
+@settings(max_examples=settings.default.max_examples // 4)
+@given(data=st.data())
+def test_every_printed_line_is_true(notation, data):
+    model = data.draw(strategies.models(min_size=2, max_size=4))
+    question = data.draw(questions(model))
+    assume(question.over or question.event != ALWAYS)
+    problem = Problem(model, model, clauses=data.draw(clauses(model)), settings=Settings(working=True))
+    assert marked(problem, question, notation)
+
+
+def test_the_marker_notices_a_wrong_line():
+    model = symbn.load("burglary").model
+    write = symbn.load("burglary").derive("P(j)").write(False).blocks
+    left = next(block for block in write if isinstance(block, Step)).body[0].lines[0].left
+    Marker(model).mark([Equations((Line(left, "=", Number(str(Fraction(521389757, 10**10)))),))])
+    with pytest.raises(AssertionError):
+        Marker(model).mark([Equations((Line(left, "=", Number("0.052139")),))])
