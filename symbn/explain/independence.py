@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
+from symbn.algebra.formula import Formula
 from symbn.algebra.scalar import Scalar, decimal_text
 from symbn.document.blocks import Block, Equations, Heading, Inline, Paragraph, Result, Step, Table
 from symbn.document.math import Math, Number, product, row
@@ -33,7 +34,8 @@ def explain(problem: Problem, result: Independent, style: Style) -> list[Block]:
     if witness is not None:
         joint, left, right = _terms(write, question, witness.states)
         lines = outcome_line(write, joint, witness.joint), outcome_line(write, product(left, right), witness.product)
-        return [*blocks, Result((Paragraph(f"Not independent{letters}: these two differ."), Equations(lines)))]
+        general = " in general" * isinstance(witness.joint - witness.product, Formula)
+        return [*blocks, Result((Paragraph(f"Not independent{general}: these two differ."), Equations(lines)))]
     if result.separated:
         return [*blocks, Result((Paragraph("Independent: they are d-separated, so it holds whatever the numbers."),))]
     return [

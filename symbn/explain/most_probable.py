@@ -58,7 +58,7 @@ def explain(problem: Problem, result: Explanation, style: Style) -> list[Block]:
         blocks.append(
             captioned(question_picture(problem.model, list(result.best[0]), question.given, question.actions))
         )
-    if style.working:
+    if style.working and result.best[0]:
         blocks += [*conditioning.preliminaries(write, problem.model), *_working(problem, result, write)]
     return [*blocks, Result(tuple(_answer(result, write)))]
 
@@ -103,7 +103,7 @@ def _working(problem: Problem, result: Explanation, write: Notation) -> Iterator
     done = [call("do", *write.values(result.question.actions))] * bool(result.question.actions)
     seen = briefly(write.events(result.question.given))
     indices = list(map(write.index, asked))
-    if not indices or breadth(joined(",", indices)) > _WIDEST_INDEX:
+    if breadth(joined(",", indices)) > _WIDEST_INDEX:
         indices = [Word("assignment")]
     goal = Goal(product(big("max", *indices), write.p(indices + seen, done)))
     sentence: list[Inline] = ["Write the joint by the chain rule, and maximise it."]

@@ -84,7 +84,7 @@ def most_probable(problem: Problem, question: MostProbable) -> Explanation:
     asked = sorted(set(own_variables(model) if question.over is None else question.over) - known)
     named = order if isinstance(order, tuple) else ()
     selection = select(model, (), observed, "barren", [*asked, *named])
-    _refuse_without_numbers(selection, what)
+    _refuse_without_numbers(problem, selection, what)
     maximised = _maximised(selection, asked)
     _refuse_max_before_sum(model, [v for v in named if v in selection.sizes], maximised)
 
@@ -113,15 +113,16 @@ def _name(question: MostProbable) -> str:
     return "MPE" if question.over is None else "MAP"
 
 
-def _refuse_without_numbers(selection: Selection, what: str) -> None:
+def _refuse_without_numbers(problem: Problem, selection: Selection, what: str) -> None:
     refuse_open_decisions(selection)
     model = selection.model
     if any(model.tables[variable] is None for variable in selection.tables):
         raise missing_tables(model, selection.tables, what)
     if letters := in_order(name for variable in selection.tables for name in model.table(variable).letters):
+        fix = f"Give each letter a value, as in `with {letters[0]} = 0.3`."
         raise SymbnError(
-            f"{what} compares numbers, but which assignment is best depends on {listing(letters)}",
-            hint=f"Give each letter a value, as in `with {letters[0]} = 0.3`.",
+            f"{what} compares numbers, but which assignment is best depends on {listing(letters, 4)}",
+            hint="Leave out `in terms of`." if problem.clauses.symbols else fix,
         )
 
 

@@ -79,8 +79,6 @@ def rebuild(problem: Problem, question: Rebuild) -> Rebuilding:
     if missing := sorted(set(range(len(model.names))).difference(order)):
         names = listing((model.names[variable] for variable in missing), 40)
         raise SymbnError(f"the order leaves out {names}", hint="rebuild needs every variable, once.")
-    if len(order) > len(model.names):
-        raise SymbnError("the order names a variable twice", hint="rebuild needs every variable, once.")
     parents = dict(zip(order, map(tuple, boundaries(model.graph, order)), strict=True))
     paths = {}
     if problem.settings.working and sum(map(len, parents.values())) <= _ARCS_JUSTIFIED:

@@ -17,6 +17,7 @@ from tests import strategies
 from tests.tasks.test_probability import questions
 
 LADDER = "\n".join(f"{a}{n} -> {b}{n + 1}" for n in range(30) for a in "AB" for b in "AB")
+CHAIN = "P(X0) = 0.4\n" + "".join(f"P(X{n + 1} | X{n}):\nT: 0.9\nF: 0.2\n" for n in range(99))
 
 
 def text(network, question):
@@ -42,6 +43,9 @@ def text(network, question):
         ("burglary", "independent(B, E | a)", "P(b, e | a) = 950/1258221"),
         ("burglary", "MPE(J, M)", "max(0.95 × 0.9 × 0.7, 0.05 × 0.05 × 0.01) = 0.5985 a"),
         ("burglary", "MAP(B, E | J, M)", "The arg max of f₂ at ¬e is ¬b."),
+        (CHAIN, "MPE(X99)", "The factors' tables are left out, and so are the last 59 steps."),
+        (CHAIN, "MAP(X0 | X30)", "Sum out 29 variables in turn."),
+        (CHAIN, "P(X0 | X99) using jointree", "The 196 messages are left out"),
         ("P(A) = 1/2", "MPE()", "A tie: 2 assignments"),
         ("A -> B -> C -> E; A -> D -> E", "jointree()", "A B — D {A, B, D}"),
         ("burglary", "P(B | J, M) using jointree", "μ_{3 → 1}(A) = ψ₃(A) μ_{2 → 3}(A) a 0.7 × 0.9 = 0.63"),
@@ -51,6 +55,11 @@ def text(network, question):
 )
 def test_the_working_gives_its_reasons(network, question, expected):
     assert expected in text(network, question)
+
+
+def test_the_working_says_when_floats_ruled_states_out(monkeypatch):
+    monkeypatch.setattr("symbn.tasks.most_probable._CELLS_NOT_WORTH_SCREENING", 0)
+    assert "proven error bound" in text("burglary", "MPE(J, M)")
 
 
 def queries(model):

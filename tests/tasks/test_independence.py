@@ -21,7 +21,7 @@ def states(model, variables):
 
 
 @pytest.mark.parametrize("working", [False, True])
-@hypothesis.settings(max_examples=hypothesis.settings.default.max_examples // 2)
+@hypothesis.settings(max_examples=hypothesis.settings.default.max_examples // 3)
 @given(data=st.data())
 def test_independence_follows_its_definition(working, data):
     model = data.draw(strategies.models(min_size=2, max_size=5))

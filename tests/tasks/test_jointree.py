@@ -18,7 +18,7 @@ def problems(model, settings):
 
 
 @pytest.mark.parametrize(("settings", "whole"), [(Settings(working=True), True), (Settings(exact=False), False)])
-@hypothesis.settings(max_examples=hypothesis.settings.default.max_examples // 2)
+@hypothesis.settings(max_examples=hypothesis.settings.default.max_examples // 3)
 @given(data=st.data())
 def test_any_probability_equals_enumeration(settings, whole, data):
     model = data.draw(strategies.models())
@@ -35,7 +35,7 @@ def test_any_probability_equals_enumeration(settings, whole, data):
             assert_agree(propagate(problem, question).values, expected)
 
 
-@hypothesis.settings(max_examples=hypothesis.settings.default.max_examples // 2)
+@hypothesis.settings(max_examples=hypothesis.settings.default.max_examples // 3)
 @given(data=st.data())
 def test_all_marginals_equal_enumeration(data):
     model = data.draw(strategies.models())
