@@ -10,7 +10,7 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_U
 from fractions import Fraction
 from typing import TypeAlias
 
-from symbn.algebra.digits import spell
+from symbn.algebra.digits import rounded_text, spell
 
 _DOWN = Context(24, ROUND_FLOOR, MIN_EMIN, MAX_EMAX)
 _UP = Context(24, ROUND_CEILING, MIN_EMIN, MAX_EMAX)
@@ -137,3 +137,24 @@ class Interval:
                 raise UndecidedError
             return (low + high) / 2
         return Decimal(self.rounded_text(10)) or 0.0
+
+
+class Refinable(Interval):
+    """An interval whose exact value can be had by itself, which is far cheaper than asking for everything again."""
+
+    __slots__ = ("exact",)
+
+    def __init__(self, interval: Interval, exact: Callable[[], Fraction]) -> None:
+        self.low, self.high, self.exact = interval.low, interval.high, exact
+
+    def rounded_text(self, digits: int) -> str:
+        try:
+            return super().rounded_text(digits)
+        except UndecidedError:
+            return rounded_text(self.exact(), digits)
+
+    def as_float(self) -> float | Decimal:
+        try:
+            return super().as_float()
+        except UndecidedError:
+            return Interval.around(self.exact()).as_float()

@@ -7,8 +7,7 @@ on its entries' exponents, and is rescaled by a power of two, which is exact, be
 """
 
 from collections.abc import Sequence
-from decimal import Decimal
-from math import frexp
+from math import frexp, ldexp
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -92,15 +91,24 @@ class Floats:
         denominator = denominator or _EXACT_ONE
         above, below = numerator.scale, denominator.scale
         error = (above.roundings + below.roundings + 4) * _ROUNDING
-        less, more, shift = 1 - error, 1 + error, above.exponent - below.exponent
-        pairs = [(entry, total) for entries, total in rows(numerator.array, denominator.array) for entry in entries]
-        if not shift and above.low - below.high > -_RANGE and above.high - below.low < _RANGE:
-            return [Interval(entry / total * less, entry / total * more) if total else None for entry, total in pairs]
-        power = Interval(Decimal(2), Decimal(2)) ** shift
+        shift = above.exponent - below.exponent
         return [
-            Interval(entry * less, entry * more) / Interval(total, total) * power if total else None
-            for entry, total in pairs
+            _enclosed(entry, total, shift, error) if total else None
+            for entries, total in rows(numerator.array, denominator.array)
+            for entry in entries
         ]
+
+
+def _enclosed(entry: float, total: float, shift: int, error: float) -> Interval:
+    """entry / total × 2^shift, give or take a relative error."""
+    (top, top_exponent), (bottom, bottom_exponent) = frexp(entry), frexp(total)
+    quotient, shift = top / bottom, shift + top_exponent - bottom_exponent
+    low, high = quotient * (1 - error), quotient * (1 + error)
+    if not entry:
+        return Interval(0.0, 0.0)
+    if -_RANGE < shift < _RANGE:
+        return Interval(ldexp(low, shift), ldexp(high, shift))
+    return Interval(low, high) * Interval(2, 2) ** shift
 
 
 def _product_scale(operands: Sequence[Factor]) -> tuple[int, int, int, int]:

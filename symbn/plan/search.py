@@ -16,6 +16,7 @@ _TRIAL_SECONDS_PER_FACTOR = 20e-6
 _SHARE_FOR_ORDERS = 0.05
 _SHARE_FOR_REGROUPING = 0.2
 _LONGEST_SEARCH = 3.0
+_HOPELESS_SECONDS = 1e7
 
 
 class Goal(NamedTuple):
@@ -57,11 +58,13 @@ def search(goal: Goal, best: Plan, lengths: Sequence[float], densities: Iterable
         return best
     by_slot = dict(enumerate(lengths))
     split = pairwise(best, rates.small_product)
-    lowest, trials = predict(split, by_slot, rates).seconds, _trials(goal)
+    lowest, trials = predict(split, by_slot, rates).seconds, _trials(goal, best.width)
     for tried in count(1):
         # Min-fill is so often far better than the first plan that its first trial gets a larger share.
         if tried * trial_seconds > min(lowest * _SHARE_FOR_ORDERS * (6 if tried == 1 else 1), _LONGEST_SEARCH):
             break
+        if tried > 3 and lowest > _HOPELESS_SECONDS:
+            return best
         its_split = pairwise(plan := next(trials), rates.small_product)
         if (seconds := predict(its_split, by_slot, rates).seconds) < lowest:
             best, split, lowest = plan, its_split, seconds
@@ -72,11 +75,22 @@ def search(goal: Goal, best: Plan, lengths: Sequence[float], densities: Iterable
     return regroup(split, by_slot, dict(enumerate(densities)), rates, _SHARE_FOR_REGROUPING, _LONGEST_SEARCH)
 
 
-def _trials(goal: Goal) -> Iterator[Plan]:
-    """Min-fill plans without end: weighted by the sizes and not, in turn, and after the first two with noise."""
+def _trials(goal: Goal, width: int) -> Iterator[Plan]:
+    """Plans without end: min-fill, weighted by the sizes and not; a sweep; then min-fill with noise."""
+
+    def sweep(graph: Graph, stage: Collection[int]) -> Iterator[int]:
+        """File order, which suits grids and time slices, for as long as it is narrower than the first plan."""
+        for variable in sorted(stage):
+            if len(graph[variable]) >= width:
+                break
+            eliminate(graph, variable)
+            yield variable
+        yield from min_weight(graph, graph.keys() & stage, goal.sizes, goal.sizes)
+
     weightings = goal.sizes, dict.fromkeys(goal.sizes, 1)
     for sizes in weightings:
         yield _plan(goal, partial(min_fill, sizes=sizes, ties=goal.sizes))
+    yield _plan(goal, sweep)
     random = Random(0)
     for sizes in cycle(weightings):
         ties = {variable: random.getrandbits(30) for variable in sizes}

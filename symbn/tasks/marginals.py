@@ -1,20 +1,24 @@
 """P(* | evidence): every variable's posterior from one plan and its reverse pass."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from typing import Any, NamedTuple
 
+from symbn.algebra.interval import Refinable
 from symbn.algebra.scalar import Scalar
 from symbn.errors import SymbnError, listing
 from symbn.model.gates import own_variables
 from symbn.model.model import Model
-from symbn.model.questions import Marginals
+from symbn.model.questions import Marginals, Probability
 from symbn.numeric.arithmetic import expand
 from symbn.numeric.evaluate import evaluate, load
+from symbn.numeric.floats import FLOATS
 from symbn.plan import reverse
 from symbn.plan.relevance import select
 from symbn.plan.rewrite import SumProduct
 from symbn.tasks.evidence import act, condition, impossible
 from symbn.tasks.inference import plan_for
+from symbn.tasks.probability import posterior
 from symbn.tasks.problem import Problem
 
 
@@ -51,6 +55,20 @@ def marginals(problem: Problem, question: Marginals) -> AllMarginals:
         v: arithmetic.quotients(expand(found.get(v, total), (v,), model.sizes, selection.states), total)
         for v in own_variables(model)
     }
+    if arithmetic is FLOATS:
+        # Among thousands of entries some will lie on a rounding boundary. Only their variables need be exact.
+        exact = problem._replace(settings=problem.settings._replace(exact=True, working=False))
+
+        @cache
+        def distribution(variable: int) -> Any:
+            return posterior(
+                exact, Probability(over=(variable,), given=question.given, actions=question.actions)
+            ).values
+
+        def entry(variable: int, state: int) -> Any:
+            return distribution(variable)[state]
+
+        values = {v: [Refinable(p, partial(entry, v, s)) for s, p in enumerate(row)] for v, row in values.items()}
     return AllMarginals(question, model, sum_product, values)
 
 

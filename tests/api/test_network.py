@@ -1,0 +1,130 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import sympy
+
+import symbn
+
+POSTERIOR = Fraction(592242590, 2084100239)
+BURGLARY = symbn.load("burglary")
+CALLS = {"J": True, "M": True}
+
+
+def test_a_network_built_in_code_reads_floats_as_they_were_typed():
+    alarm = {(True, True): 0.95, (True, False): "94%", (False, True): Fraction(29, 100), ("F", "no"): [0.001, 0.999]}
+    network = symbn.build(
+        [
+            symbn.chance("B", np.float64(0.001)),
+            symbn.chance("E", {"no": 0.998}, states=["no", "yes"]),
+            symbn.chance("A", alarm, parents=["B", "E"]),
+            symbn.chance("J", {True: "1 - p", False: 0.05}, parents="A"),
+            symbn.chance("M", {True: 0.7, False: 0.01}, parents="A", states=[0, 1]),
+        ],
+        values={"p": 0.1},
+    )
+    assert network.posterior("B", CALLS)["T"] == POSTERIOR
+
+
+@pytest.mark.parametrize(
+    ("nodes", "words"),
+    [
+        ([symbn.chance("A", 1.5)], "1.5"),
+        ([symbn.chance("A", float("nan"))], "not a number"),
+        ([symbn.chance("A", [0.1, 0.2, 0.7])], "3 entries"),
+        ([symbn.chance("A", {True: 0.5}, parents="B"), symbn.chance("B", 0.5)], "missing its row for B = F"),
+        ([symbn.chance("A", 0.5, parents="B"), symbn.chance("B", 0.5)], "dict of rows"),
+        ([symbn.chance("A", parents="A")], "cycle"),
+        ([], "no variables"),
+    ],
+)
+def test_a_network_built_in_code_is_validated(nodes, words):
+    with pytest.raises(symbn.SymbnError, match=words):
+        symbn.build(nodes)
+
+
+def test_a_distribution_is_a_mapping_by_state():
+    posterior = BURGLARY.posterior("B", CALLS)
+    assert dict(posterior) == {"T": POSTERIOR, "F": 1 - POSTERIOR}
+    assert posterior[True] == posterior["yes"] == posterior.value == POSTERIOR
+    assert "maybe" not in posterior
+    joint = BURGLARY.posterior(["B", "E"], "J, M")
+    assert joint["T", "T"] + joint[True, False] == POSTERIOR
+    assert BURGLARY.marginals(CALLS)["B"] == dict(posterior)
+    with pytest.raises(symbn.SymbnError, match="Its states are T and F"):
+        posterior["maybe"]
+
+
+def test_a_number_names_a_state_and_never_a_position():
+    network = symbn.parse("X: 2, 1, 0\nP(X) = 0.5, 0.3, 0.2")
+    assert network.posterior("X")[0] == network.probability({"X": 0}).value == Fraction(1, 5)
+    assert network.probability({"X": [0, 2]}).value == Fraction(7, 10)
+
+
+def test_values_are_fractions_floats_or_sympy_expressions():
+    x = sympy.Symbol("x")
+    assert BURGLARY.posterior("B", CALLS, changes={"P(B)": "x"})["T"] == 592242590 * x / (590749239 * x + 1493351)
+    rounded = BURGLARY.marginals(CALLS, exact=False)["B"]["T"]
+    assert isinstance(rounded, float)
+    assert rounded == pytest.approx(float(POSTERIOR), rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("text", "call"),
+    [
+        ("P(B | J, M) order A, E", lambda n: n.posterior("B", CALLS, order=["A", "E"])),
+        ("P(B | J, M) using enumeration", lambda n: n.posterior("B", CALLS, using="enumeration")),
+        ("P(* | J, M) using jointree", lambda n: n.marginals(CALLS, using="jointree")),
+        ("P(j or m | do(A))", lambda n: n.probability("J or M", do={"A": True})),
+        ("P(b | J) in terms of P(B)", lambda n: n.probability({"B": True}, {"J": True}, in_terms_of="P(B)")),
+        ("MPE(J, M)", lambda n: n.mpe(CALLS)),
+        ("MAP(B, E | J, M)", lambda n: n.map(["B", "E"], CALLS)),
+        ("B _|_ E | A", lambda n: n.d_separated("B", "E", "A")),
+        ("independent(J, M | A)", lambda n: n.independent("J", "M", each="A")),
+        ("blanket(B)", lambda n: n.blanket("B")),
+        ("separator(B, J)", lambda n: n.separator("B", "J")),
+        ("joint()", lambda n: n.joint()),
+        ("parameters()", lambda n: n.parameters()),
+        ("jointree()", lambda n: n.jointree()),
+        ("orders(P(B | J, M))", lambda n: n.orders("B", CALLS)),
+        ("rebuild(M, J, A, B, E)", lambda n: n.rebuild(["M", "J", "A", "B", "E"])),
+        ("P(B | J, M) == 0.284", lambda n: n.verdict("P(B | J, M)", 0.284)),
+        ("diff(P(B | J), x) with P(B) = x", lambda n: n.diff("P(B | J)", "x", changes={"P(B)": "x"})),
+        ("sensitivity(P(B | J))", lambda n: n.sensitivity("P(B | J)")),
+        ("solve(P(B | J) = 1/2, P(B))", lambda n: n.solve("P(B | J)", "=", Fraction(1, 2), "P(B)")),
+        ("tune(P(B | J) >= 0.5)", lambda n: n.tune("P(B | J)", ">=", 0.5)),
+        ("range(P(B | J)) with P(B) in [0.1, 0.2]", lambda n: n.range("P(B | J)", {"P(B)": (0.1, 0.2)})),
+        (
+            "P(A | J) using gibbs(samples = 2000, seed = 3)",
+            lambda n: n.estimate("A", {"J": True}, method="gibbs", samples=2000, seed=3),
+        ),
+    ],
+)
+def test_each_typed_method_asks_what_its_text_asks(text, call):
+    assert call(BURGLARY).json() == BURGLARY.ask(text).json()
+
+
+def test_the_typed_methods_for_decisions():
+    network = symbn.load("oil_wildcatter")
+    oil, (test, _) = network.variables[0], (network.variables[d] for d in network.model.decisions)
+    assert network.meu().json() == network.ask("MEU()").json()
+    assert network.vpi(oil).json() == network.ask(f"VPI({oil})").json()
+    assert network.expected_utility({test: "no"}).json() == network.ask(f"EU({test} = no)").json()
+
+
+def test_an_answer_of_yes_or_no_can_be_tested():
+    assert BURGLARY.d_separated("B", "E")
+    assert not BURGLARY.d_separated("B", "E", "J")
+    assert not BURGLARY.verdict("P(B)", 0.5)
+
+
+def test_a_misspelt_option_is_not_passed_over():
+    with pytest.raises(TypeError, match="Did you mean exact"):
+        BURGLARY.posterior("B", exakt=False)
+
+
+def test_an_answer_gives_its_working_in_every_format():
+    report = BURGLARY.posterior("B", CALLS).derive()
+    assert str(report) == str(BURGLARY.derive("P(B | J, M)"))
+    for text in str(report), report.latex(), report.markdown(), report.html(), report._repr_html_():
+        assert "0.598525" in text

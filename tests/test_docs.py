@@ -1,0 +1,67 @@
+"""Every example in the README, the docs and the docstrings is run."""
+
+import doctest
+import importlib
+import pkgutil
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import symbn
+from symbn.shells.cli import COMMANDS, main
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^(`{3,})(\w*)(?: title=\"(.+?)\")?\n(.*?)^\1$", re.M | re.S)
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def run_console(text, capfd):
+    for example in re.split(r"^\$ ", text, flags=re.M)[1:]:
+        command, _, wanted = example.partition("\n")
+        program, *arguments = shlex.split(command, comments=True)
+        assert program == "symbn", command
+        status = main(arguments)
+        printed = capfd.readouterr()
+        assert status == 0 or "error" in wanted, (command, printed.err)
+        orders = printed.err + printed.out, printed.out + printed.err
+        assert any(doctest.OutputChecker().check_output(wanted, got, FLAGS) for got in orders), (command, orders[0])
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_on_a_page_print_what_it_shows(page, tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "100")
+    text, namespace = page.read_text(encoding="utf-8"), {"symbn": symbn}
+    for _, language, title, body in BLOCK.findall(text):
+        if title:
+            Path(title).write_text(body, encoding="utf-8")
+        if language == "bn":
+            symbn.parse(body)
+        elif language == "console":
+            run_console(body, capfd)
+        elif language == "pycon":
+            test = doctest.DocTestParser().get_doctest(body, namespace, page.name, None, 0)
+            report = []
+            assert (
+                not doctest.DocTestRunner(optionflags=FLAGS).run(test, out=report.append, clear_globs=False).failed
+            ), report
+            namespace = test.globs
+    for target in re.findall(r"\]\((?!https?:|#)([^)#\s]+)", BLOCK.sub("", text)):
+        assert (page.parent / target).exists(), target
+
+
+def test_the_examples_in_docstrings():
+    names = [module.name for module in pkgutil.walk_packages(symbn.__path__, "symbn.")]
+    results = [doctest.testmod(importlib.import_module(name), optionflags=FLAGS) for name in ["symbn", *names]]
+    assert sum(result.attempted for result in results) > 10
+    assert not any(result.failed for result in results)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_help_has_an_example(command, capfd):
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    assert re.search(rf"examples:\n.*symbn {command}", capfd.readouterr().out)
