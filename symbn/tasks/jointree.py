@@ -26,7 +26,7 @@ from symbn.plan.steps import Plan, PlanBuilder, Scope
 from symbn.tasks.evidence import act, can_happen, condition, impossible, refuse_open_decisions
 from symbn.tasks.inference import Inference, arithmetic_for
 from symbn.tasks.marginals import AllMarginals, missing_tables
-from symbn.tasks.probability import Posterior, _refuse_too_many_rows, _values, axes_of
+from symbn.tasks.probability import Posterior, axes_of, refuse_too_many_rows, values_of
 from symbn.tasks.problem import Problem
 
 _VARIABLES_SHOWN = 40
@@ -125,7 +125,7 @@ def propagate(problem: Problem, question: Probability | Marginals) -> Propagatio
     if isinstance(question, Marginals):
         wanted: list[Scope] = [(variable,) for variable in own_variables(model)]
     else:
-        _refuse_too_many_rows(model, axes_of(question))
+        refuse_too_many_rows(model, axes_of(question))
         model, asked = _asked(model, question, observed)
         wanted = [tuple(dict.fromkeys([*axes_of(question), *asked]))]
     selection = _select(problem, model, observed, wanted)
@@ -148,7 +148,7 @@ def propagate(problem: Problem, question: Probability | Marginals) -> Propagatio
             with suppress(TooManyTermsError):
                 _, (belief,), working = _run(problem, selection, schedule, wanted, arithmetic)
                 inferences = (Inference(sum_product, arithmetic, belief),)
-                found = _values(question, model, asked, "normalised", inferences)
+                found = values_of(question, model, asked, "normalised", inferences)
                 answer = answer._replace(inferences=inferences, values=found)
     return Propagation(answer, construction, selection, schedule, wanted, working)
 

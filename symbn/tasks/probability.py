@@ -86,7 +86,7 @@ def posterior(problem: Problem, question: Probability) -> Posterior:
     """P(x | e) = P(x, e) / P(e). Evidence of probability zero is an error, however far from the question it is."""
     axes = axes_of(question)
     if len(axes) > 1:
-        _refuse_too_many_rows(problem.model, axes)
+        refuse_too_many_rows(problem.model, axes)
     model, observed = condition(problem.model, question.given, question.actions)
     model, asked = observe(model, question.event, {**model.certain, **observed})
     extra = tuple([variable for variable in asked if variable not in axes])
@@ -101,7 +101,7 @@ def posterior(problem: Problem, question: Probability) -> Posterior:
         both = infer(problem, model, axes, {**observed, **asked}, "barren")
         way, inferences = "ratio", (both, infer(problem, model, question.each, observed, "barren"))
     try:
-        values = _values(question, model, asked, way, inferences)
+        values = values_of(question, model, asked, way, inferences)
     except TooManyTermsError:
         values = None
     if observed and not (
@@ -116,7 +116,7 @@ def posterior(problem: Problem, question: Probability) -> Posterior:
     return Posterior(question, model, asked, way, inferences, values, chosen)
 
 
-def _values(
+def values_of(
     question: Probability, model: Model, asked: States, way: str, inferences: Sequence[Inference]
 ) -> list[Scalar] | None:
     arithmetic, numerator, denominator = inferences[0].arithmetic, inferences[0].factor, inferences[-1].factor
@@ -144,7 +144,7 @@ def _where(factor: Factor, asked: States, model: Model, axes: Scope, arithmetic:
     return expand(sum_to(part, tuple([v for v in axes if v in scope]), arithmetic), axes, model.sizes, asked)
 
 
-def _refuse_too_many_rows(model: Model, axes: Scope) -> None:
+def refuse_too_many_rows(model: Model, axes: Scope) -> None:
     if model.cells(axes) > limits.ANSWER_ROWS or len(axes) > limits.PARENTS:
         raise LimitError(
             f"a table over {counted(len(axes), 'variable')} has more than {limits.ANSWER_ROWS:,} rows, the limit",
