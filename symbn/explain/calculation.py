@@ -1,14 +1,19 @@
 """Arithmetic on answers: each part's own working, then the formula with their values put in."""
 
+from collections.abc import Mapping
+
+from symbn.algebra.scalar import Scalar
 from symbn.document.blocks import Block, Equations, Heading, Line, Paragraph, Result, Step
-from symbn.document.math import Math
 from symbn.explain.dispatch import blocks_of
-from symbn.explain.factors import Shown, is_short, relation, shown
+from symbn.explain.factors import is_short, relation, shown
 from symbn.explain.formulas import undefined_blocks
 from symbn.explain.notation import Notation, Style
 from symbn.explain.results import outcome_line
-from symbn.model.questions import Expression, Letter
-from symbn.tasks.calculation import Calculation, value_of
+from symbn.model.events import Is, conjuncts
+from symbn.model.model import Model
+from symbn.model.questions import Expression, Letter, Probability
+from symbn.model.table import Table
+from symbn.tasks.calculation import Calculation, leaves, value_of
 from symbn.tasks.problem import Problem
 
 _PARTS_WORKED = 12
@@ -24,27 +29,47 @@ def explain(problem: Problem, result: Calculation, style: Style) -> list[Block]:
         blocks += [block for part in missing[:_PARTS_WORKED] for block in _part(problem, result, part, style)]
         lacking = write.listed([write.expression(part) for part in missing])
         return [*blocks, Result((Paragraph(("The formula has no value, since there is none for ", lacking, ".")),))]
-    values |= {Letter(name): value for name, value in problem.values.items()}
-    if style.working and result.parts:
-        if len(result.parts) <= _PARTS_WORKED or style.full:
-            blocks += [block for part in result.parts for block in _part(problem, result, part, style)]
-            blocks.append(Heading("The formula", 3))
-        else:
-            blocks.append(Step(f"Find the {len(result.parts):,} parts. Their working is left out; --full shows it."))
-    if style.working and is_short(write, values.values()):
-        used: list[Shown] = []
-
-        def leaf(part: Expression) -> Math | None:
-            if part not in values:
-                return None
-            used.append(shown(write, values[part]))
-            return used[-1].math
-
-        numbers = write.expression(result.question, leaf)
-        if used:
-            blocks.append(Step("Put in the values.", (Equations((Line(formula, relation(*used), numbers),)),)))
+    if style.working:
+        blocks += _working(problem, result, write, values)
     answer = Equations((outcome_line(write, formula, result.value),))
     return [*blocks, Result((answer, *undefined_blocks(problem, result, write)))]
+
+
+def _working(
+    problem: Problem, result: Calculation, write: Notation, values: Mapping[Expression, Scalar]
+) -> list[Block]:
+    """Parts that are entries of the tables are read off; the others are derived."""
+    tables = {part: table for part in result.parts if (table := _table_holding(problem.model, part)) is not None}
+    derived = [part for part in result.parts if part not in tables]
+    blocks: list[Block] = []
+    if len(derived) > _PARTS_WORKED and not write.style.full:
+        blocks.append(Step(f"Find the {len(derived):,} parts. Their working is left out; --full shows it."))
+    elif derived:
+        blocks += [block for part in derived for block in _part(problem, result, part, write.style)]
+        blocks.append(Heading("The formula", 3))
+    if not is_short(write, values.values()):
+        return blocks
+    known = {Letter(name): value for name, value in problem.values.items()} | dict(values)
+    parts = [part for part in leaves(result.question) if part in known]
+    numbers = {part: shown(write, known[part], tables[part].fractions if part in tables else ()) for part in parts}
+    if tables:
+        lines = (Line(write.expression(part), relation(numbers[part]), numbers[part].math) for part in tables)
+        blocks.append(Step("Read from the tables.", (Equations(tuple(lines)),)))
+    if numbers:
+        filled = write.expression(result.question, lambda part: numbers[part].math if part in numbers else None)
+        line = Line(write.expression(result.question), relation(*numbers.values()), filled)
+        blocks.append(Step("Put in the values.", (Equations((line,)),)))
+    return blocks
+
+
+def _table_holding(model: Model, part: Expression) -> Table | None:
+    """The table of which the part is one entry, if there is one."""
+    if not isinstance(part, Probability) or part.actions or not isinstance(part.event, Is):
+        return None
+    literals = [part.event, *conjuncts(part.given)]
+    fixed = [each.variable for each in literals if isinstance(each, Is) and len(each.states) == 1]
+    whole = len(fixed) == len(literals) and sorted(fixed) == sorted(model.families[part.event.variable])
+    return model.tables[part.event.variable] if whole else None
 
 
 def _part(problem: Problem, result: Calculation, part: Expression, style: Style) -> list[Block]:

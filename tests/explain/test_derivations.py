@@ -45,7 +45,7 @@ CASES = {
     "awkward.tex": (AWKWARD, "P(Weather | Late)", "koller"),
     "arcs.txt": (ARCS, "P(Y | Z = T) order X, T, U, V, W", "cs188"),
     "orders.txt": (ARCS, "orders(P(Y | Z = T))", "aima"),
-    "arithmetic.txt": ("burglary", "P(j | a) * P(e) / (1 - P(b))", "aima"),
+    "arithmetic.txt": ("burglary", "P(a | b, e) * P(b) / P(a | e)", "aima"),
     "joint.txt": ("student", "joint()", "aima"),
     "parameters.txt": ("student", "parameters()", "aima"),
 }
