@@ -8,6 +8,7 @@ from math import comb, gcd, lcm
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from symbn import limits
+from symbn.algebra.interval import Interval, UndecidedError
 from symbn.errors import LimitError
 
 if TYPE_CHECKING:
@@ -30,9 +31,11 @@ def in_order(letters: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(set(letters), key=lambda name: (name.rstrip("0123456789"), len(name), name)))
 
 
-def to_flint(number: Fraction | int) -> "fmpq":
+def to_flint(number: Fraction | int | Interval) -> "fmpq":
     import flint
 
+    if isinstance(number, Interval):
+        raise UndecidedError  # A formula's coefficients must be exact.
     return flint.fmpq(number.numerator, number.denominator)
 
 

@@ -37,6 +37,8 @@ class Interval:
     def around(number: _Operand) -> "Interval":
         if isinstance(number, Interval):
             return number
+        if not isinstance(number, Fraction | int):
+            raise UndecidedError  # It is a formula, whose coefficients must be exact.
         top, bottom = Decimal(number.numerator), Decimal(number.denominator)
         return Interval(_DOWN.divide(top, bottom), _UP.divide(top, bottom))
 

@@ -1,7 +1,7 @@
 """The facade. Each method builds a typed question and hands it on; none holds logic of its own."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args
 
 from symbn.api.answer import Answer, task_for
@@ -226,11 +226,13 @@ class Network:
 
         return plot(self.model, question, threshold)
 
-    def convergence(self, question: str) -> "Picture":
+    def convergence(
+        self, question: str, *, methods: Sequence[str] | None = None, samples: int = 30_000, seeds: int = 10
+    ) -> "Picture":
         """Each sampler's error in a probability, against the number of samples."""
         from symbn.api.sampling import convergence
 
-        return convergence(self.model, question)
+        return convergence(self.model, question, methods=methods, samples=samples, seeds=seeds)
 
     def _repr_svg_(self) -> str | None:
         from symbn.explain.pictures import fits_a_page
