@@ -17,22 +17,23 @@ import numpy as np
 import symbn
 from benchmarks.measuring import apart, figure, header, line, timed
 from benchmarks.networks import path
-from symbn.api.learning import learn
 from symbn.formats.spreadsheet import csv_text
 
+PRIORS = {False: 1, True: 1e-6}
+"""For counting and for EM. pyAgrum gives back its starting tables if a prior makes a step lower the likelihood."""
 CHECKED = "BP"
 """The variable whose learned table is compared across the programs."""
 
 
 def write_records(network: symbn.Network, count: int, missing: float, file: Path) -> None:
     columns, random = network.sample(count, seed=1), np.random.default_rng(1)
-    cells = [np.where(random.random(count) < missing, "?", np.array(columns[name], object)) for name in columns]
+    cells = [np.where(random.random(count) < missing, "?", columns[name]) for name in columns]
     file.write_text(csv_text(list(columns), []) + "".join(",".join(row) + "\n" for row in zip(*cells, strict=True)))
 
 
 def with_symbn(bif: Path, data: Path, em: bool) -> tuple[float, list[float]]:
     network = symbn.load(bif)
-    seconds, fitted = timed(lambda: learn(data, network, prior=1, iterations=1 if em else None).network)
+    seconds, fitted = timed(lambda: symbn.learn(data, network, prior=PRIORS[em], iterations=1 if em else None).network)
     return seconds, sorted(map(float, fitted.model.table(fitted.model.positions[CHECKED]).entries()))
 
 
@@ -62,7 +63,7 @@ def with_pyagrum(bif: Path, data: Path, em: bool) -> tuple[float, list[float]]:
     def fit() -> Any:
         learner = pyagrum.BNLearner(str(data), network, ["?"])
         learner.setNumberOfThreads(1)
-        learner.useSmoothingPrior(1)
+        learner.useSmoothingPrior(PRIORS[em])
         if em:
             learner.useEM(1e-12, 0)
             learner.EMsetMaxIter(1)

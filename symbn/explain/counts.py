@@ -1,8 +1,9 @@
 """The working of learned tables: counts, pseudo-counts and fractions, and for EM the expected counts of each step."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from symbn.model.table import Entry
 from symbn.model.table import Table as Numbers
 from symbn.tasks.learning import Learned
 
-_ENTRIES_WORKED = 120
+ENTRIES_WORKED = 120
 _ENTRIES_LISTED = 400
 _READABLE_DENOMINATOR = 10**9
 
@@ -40,51 +41,51 @@ def _within(result: Learned, write: Notation, most: int) -> tuple[list[int], lis
     return shown, [Paragraph(f"The tables of {listing(left)} are left out; --full shows them.")] * bool(left)
 
 
-def _title(result: Learned, write: Notation, variable: int) -> Math:
-    tied = next((tie for tie in result.options.ties if variable in tie), [variable])
-    return joined("=", map(write.table, tied))
+def _tied(result: Learned, variable: int) -> list[int]:
+    return next((list(tie) for tie in result.options.ties if variable in tie), [variable])
 
 
 def _is_short(value: Fraction | float, write: Notation) -> bool:
     return isinstance(value, Fraction) and (write.style.full or value.denominator < _READABLE_DENOMINATOR)
 
 
-def _number(value: Fraction | float, write: Notation, *, fraction: bool = True) -> Math:
-    """A number that stands alone in a cell, marked if it is rounded."""
-    if _is_short(value, write):
-        return write.number(value, fraction)
-    return row("≈", rounded(float(value), write.style))
+def _numbers(
+    values: Sequence[Fraction | float], write: Notation, fractions: Collection[Fraction] | bool = True
+) -> tuple[list[Math], str]:
+    """Numbers that stand together, all exact or all rounded, and what their title must then add."""
+    if all(_is_short(value, write) for value in values):
+        return [write.number(value, fractions) for value in values], ""
+    return [rounded(float(value), write.style) for value in values], ", rounded"
 
 
-def _grid(write: Notation, variable: int, columns: list[Inline], cells: list[list[Math]]) -> Table:
-    """A table with a line for each row of a variable's, led by the parents' states."""
-    parents = write.model.graph.parents[variable]
-    rows = np.ndindex(*(write.model.sizes[parent] for parent in parents))
-    lines: list[tuple[Cell, ...]] = [
-        (*map(write.state, parents, states), *line) for states, line in zip(rows, cells, strict=True)
-    ]
-    return Table(tuple(lines), (*map(write.variable, parents), *columns), "l" * len(parents) + "r" * len(columns))
+def _grid(write: Notation, variable: int, title: Math, numbers: tuple[list[Math], str], *more: str) -> list[Block]:
+    """A line for each row of a variable's table, led by the parents' states, with a column for each state and more."""
+    model, cells = write.model, iter(numbers[0])
+    parents = model.graph.parents[variable]
+    columns: list[Inline] = [*(write.value(variable, state) for state in range(model.sizes[variable])), *more]
+    lines = tuple(
+        (*map(write.state, parents, states), *islice(cells, len(columns)))
+        for states in np.ndindex(*(model.sizes[parent] for parent in parents))
+    )
+    header = (*map(write.variable, parents), *columns)
+    return [Paragraph((title, numbers[1])), Table(lines, header, "l" * len(parents) + "r" * len(columns))]
 
 
 def tables(
     result: Learned, write: Notation, numbers: Mapping[int, Numbers], *, exact: bool, own: bool = False
 ) -> list[Block]:
     """Each table as a grid. The user's `own` keep the way they were written, and are not taken to be tied."""
-    shown, left_out = _within(result, write, _ENTRIES_LISTED if write.style.working else _ENTRIES_WORKED)
+    shown, left_out = _within(result, write, _ENTRIES_LISTED if write.style.working else ENTRIES_WORKED)
     if own:
-        shown = sorted(
-            {*shown, *(v for tie in result.options.ties if next(iter(tie)) in shown for v in tie)} & {*numbers}
-        )
+        shown = sorted({each for variable in shown for each in _tied(result, variable) if each in numbers})
     blocks: list[Block] = []
     for variable in shown:
         table = numbers[variable]
-        cells = [
-            [_number(e if exact else float(e), write, fraction=not own or e in table.fractions) for e in line]
-            for line in np.array(table.entries(), object).reshape(-1, table.shape[-1]).tolist()
-        ]
-        states: list[Inline] = [write.value(variable, state) for state in range(table.shape[-1])]
-        title = write.table(variable) if own else _title(result, write, variable)
-        blocks += [Paragraph(title), _grid(write, variable, states, cells)]
+        values: list[Any] = table.entries()
+        cells = _numbers(values if exact else list(map(float, values)), write, not own or table.fractions)
+        blocks += _grid(
+            write, variable, joined("=", map(write.table, [variable] if own else _tied(result, variable))), cells
+        )
     return blocks + left_out
 
 
@@ -93,19 +94,17 @@ def _counts(result: Learned, write: Notation, done: Round) -> list[Block]:
     blocks: list[Block] = []
     for variable in shown:
         *rows, size = done.tables[variable].shape
-        cells = [
-            [_number(done.counts.at(variable, at), write) for at in [*((*index, s) for s in range(size)), index]]
-            for index in np.ndindex(*rows)
-        ]
-        tied = next((tie for tie in result.options.ties if variable in tie), [variable])
-        title = joined("+", (call("N", *map(write.variable, write.model.families[each])) for each in tied))
-        states: list[Inline] = [write.value(variable, state) for state in range(size)]
-        blocks += [Paragraph(title), _grid(write, variable, [*states, "Total"], cells)]
+        places = [at for index in np.ndindex(*rows) for at in [*((*index, state) for state in range(size)), index]]
+        families = (write.model.families[each] for each in _tied(result, variable))
+        title = joined("+", (call("N", *map(write.variable, family)) for family in families))
+        blocks += _grid(
+            write, variable, title, _numbers([done.counts.at(variable, at) for at in places], write), "Total"
+        )
     return blocks + left_out
 
 
 def _divisions(result: Learned, write: Notation, done: Round) -> list[Block]:
-    if entries(result) > _ENTRIES_WORKED and not write.style.full:
+    if entries(result) > ENTRIES_WORKED and not write.style.full:
         return [Paragraph(f"The {entries(result):,} divisions are left out; --full shows them.")]
     lines = chain.from_iterable(_quotients(result, write, done, variable) for variable in result.shown)
     return [Equations(tuple(lines))]
@@ -158,14 +157,14 @@ def _completions(write: Notation, completions: tuple[Completion, ...]) -> list[B
     if not completions:
         return [Paragraph("The ways to complete the records are too many to list.")]
     lines: list[tuple[Cell, ...]] = []
-    for record, cases, worlds, joints in completions:
+    for record, cases, worlds, _ in completions:
         seen = joined(",", write.values((v, s) for v, s in enumerate(record) if s != MISSING) or ["∅"])
-        total = sum(joints[1:], joints[0])
-        for at, (world, joint) in enumerate(zip(worlds, joints, strict=True)):
-            lead: tuple[Cell, ...] = ("", "") if at else (seen, Number(f"{cases:,}"))
-            share = _number(joint / total, write)
-            lines.append((*lead, joined(",", write.values(world)), _number(joint, write, fraction=False), share))
-    return [Table(tuple(lines), ("Record", "Cases", "Completion", "Joint", "Posterior"), "lrlrr")]
+        for at, world in enumerate(worlds):
+            lines.append((*(("", "") if at else (seen, Number(f"{cases:,}"))), joined(",", write.values(world))))
+    joints, about = _numbers([joint for each in completions for joint in each.joints], write, False)
+    shares, roughly = _numbers([joint / sum(each.joints) for each in completions for joint in each.joints], write)
+    rows = tuple((*line, *numbers) for line, *numbers in zip(lines, joints, shares, strict=True))
+    return [Table(rows, ("Record", "Cases", "Completion", f"Joint{about}", f"Posterior{roughly}"), "lrlrr")]
 
 
 def expectation_maximisation(result: Learned, write: Notation, run: Run) -> list[Block]:
@@ -179,7 +178,7 @@ def expectation_maximisation(result: Learned, write: Notation, run: Run) -> list
     x, u, d = Name("x"), Name("u"), Name("d")
     expected = row(call("N", u, x), "=", product(big("Σ", d), call("P", row(u, ",", x, "|", d))))
     pooling = " Tied variables pool their counts." * bool(result.options.ties)
-    early = run.first if entries(result) <= _ENTRIES_WORKED or write.style.full else run.first[: steps == 1]
+    early = run.first if entries(result) <= ENTRIES_WORKED or write.style.full else run.first[: steps == 1]
     for number, done in [*enumerate(early, 1), *[(steps, run.last)] * (steps > len(early))]:
         if (skipped := number - len(early) - 1) > 0:
             blocks.append(Paragraph(f"The working of {counted(skipped, 'step')} is left out."))
@@ -199,8 +198,10 @@ def _trace(result: Learned, write: Notation, run: Run) -> Step:
     prior: Inline = ("Plus ", product(big("Σ"), "α", row(call("ln", "θ"))))
     header = ("After step", "Log-likelihood", prior)[: len(columns) + 1]
     what = "With the prior's term added, it" if len(columns) > 1 else "It"
+    since = ", once the tables are tied" * bool(result.options.ties)
     return Step(
-        f"The log-likelihood, rounded. {what} never falls from one step to the next.", (Table(lines, header, "rrr"),)
+        f"The log-likelihood, rounded. {what} never falls from one step to the next{since}.",
+        (Table(lines, header, "rrr"),),
     )
 
 

@@ -28,7 +28,7 @@ def explain(problem: Problem, result: Learned, style: Style) -> list[Block]:
     body: list[Block] = [Table(tuple(_summary(result, write)))]
     if climb is not None:
         body += _equivalence_class(result, write, climb)
-    if style.working or style.full or counts.entries(result) <= 120:
+    if style.working or style.full or counts.entries(result) <= counts.ENTRIES_WORKED:
         body += counts.tables(result, write, result.fit.last.tables, exact=result.exact)
     blocks += [Result(tuple(body)), *notes_of(result.notes), *_warnings(result, write)]
     return blocks + _figures(result) if style.figures else blocks
@@ -116,12 +116,15 @@ def _warnings(result: Learned, write: Notation) -> list[Block]:
     if zeros:
         listed, more = capped(sorted(zeros, key=lambda zero: zero[1]), 10, write.style)
         lines: list[tuple[Inline, ...]] = [
-            (row(write.entry(entry), "=", 0), f"from {float(cases):.3g} case{'s' * (cases != 1)}")
+            (
+                row(write.entry(entry), "=" if result.exact else "≈", 0),
+                f"from {float(cases):.3g} case{'s' * (cases != 1)}",
+            )
             for entry, cases in listed
         ]
         lead = (
-            f"{counted(len(zeros), 'entry is', 'entries are')} zero on few cases. The network takes such a state to be "
-            "impossible; --prior 1 would keep it possible."
+            f"{counted(len(zeros), 'entry is', 'entries are')} zero, but from few cases. The network takes such a "
+            "state to be impossible; --prior 1 would keep it possible."
         )
         blocks += [Paragraph(lead), Table(tuple(lines)), *more]
     return blocks

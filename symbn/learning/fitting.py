@@ -111,10 +111,13 @@ def fit(model: Model, data: Data, options: Options, progress: Progress = None) -
     chance = [v for v, variable in enumerate(model.variables) if not variable.decision]
     informed = model.graph.ancestors(set(chance).difference(data.hidden))
     idle = [variable for variable in chance if variable not in informed]
+    if options.iterations:
+        # A given number of steps is the textbook's, in which every table that the network has takes part.
+        idle = sorted(model.graph.descendants(v for v in idle if model.tables[v] is None).intersection(chance))
     # What is never seen, and has nothing seen below it, sums to 1. As a decision it has no table to take part with.
     variables = tuple(replace(each, decision=True) if v in idle else each for v, each in enumerate(model.variables))
     active = replace(model, variables=variables)
-    learned = [variable for variable in chance if variable in informed]
+    learned = sorted(set(chance).difference(idle))
     # If nothing seen lies below a gap, the gaps sum to 1, and EM's limit is what counting each table's records gives.
     gaps = [variable for variable in learned if variable in data.gaps]
     below = ((v, child) for v in gaps for child in model.graph.children[v])

@@ -1,5 +1,6 @@
 """Whether two networks assert the same independences."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from symbn.errors import SymbnError, listing
@@ -24,13 +25,13 @@ class Equivalence(NamedTuple):
     def value(self) -> bool:
         return self.links[0] == self.links[1] and self.colliders[0] == self.colliders[1]
 
-    def only(self, which: int) -> tuple[list[Arc], list[Triple]]:
+    def only(self, which: int) -> Sequence[Sequence[tuple[int, ...]]]:
         """The links and the v-structures that just one network has."""
         other = 1 - which
         return sorted(self.links[which] - self.links[other]), sorted(self.colliders[which] - self.colliders[other])
 
     def fields(self) -> dict[str, Any]:
-        def named(items: Any) -> list[list[str]]:
+        def named(items: Sequence[tuple[int, ...]]) -> list[list[str]]:
             return [[self.model.names[variable] for variable in item] for item in items]
 
         first, second = (dict(zip(["links", "v_structures"], map(named, self.only(at)), strict=True)) for at in (0, 1))

@@ -21,7 +21,8 @@ from symbn.model.table import Entry
 FEW_CASES = 59
 """With fewer cases than this, a state that never came up could still have a probability of 5%, at 95% confidence."""
 
-_WORKING_SHARE = 0.1
+_NEAR_ZERO = 1e-6
+_SEARCH_SHARE = 0.1
 
 
 class Learned(NamedTuple):
@@ -54,7 +55,10 @@ class Learned(NamedTuple):
         """The entries that are zero on the strength of few cases, with the number of those."""
         counts = self.fit.last.counts
         for variable in self.shown:
-            for *row, state in np.argwhere(~self.model.table(variable).support).tolist():
+            table = self.model.table(variable)
+            # EM only approaches a zero.
+            kept = table.support if self.exact or any(self.options.prior) else table.weights / table.totals > _NEAR_ZERO
+            for *row, state in np.argwhere(~kept).tolist():
                 if (cases := counts.at(variable, tuple(row))) < FEW_CASES:
                     yield Entry(variable, tuple(row), state), cases
 
@@ -114,7 +118,7 @@ def learn_structure(data: Data, search: Search, options: Options, progress: Prog
             f"arcs can be learned only between variables that are seen, but {data.name} has no {listing(absent)}",
             hint="Leave out --structure, to learn the tables of the network's own arcs.",
         )
-    share = _WORKING_SHARE if data.gaps else 1.0
+    share = _SEARCH_SHARE if data.gaps else 1.0
     found = climb(data, search, progress and (lambda done, total: progress(share * done / total, 1)))
     rest = progress and (lambda done, total: progress(share + (1 - share) * done / total, 1))
     return learn_tables(unconnected(data, found.graph), data, options, rest)._replace(climb=found)

@@ -101,6 +101,12 @@ def test_gaps_with_nothing_seen_below_them_need_only_counting():
     assert counted.log_likelihood == pytest.approx(iterated.log_likelihood)
 
 
+def test_a_step_takes_in_a_leaf_that_is_never_seen():
+    records = [(0, 0, None), (None, 1, None)]
+    learned = learn([named(RATINGS.model, record) for record in records], RATINGS, prior=1, iterations=1)
+    assert entries(learned.network) == em_step(RATINGS.model, records, 1)
+
+
 def test_tied_tables_pool_their_counts_and_share_one_prior():
     data = [{"G": "drama", "R1": 1, "R2": 1}, {"G": "drama", "R1": 1, "R2": 2}]
     network = learn(data, RATINGS, tie=["R1", "R2"], prior=1).network
