@@ -8,7 +8,7 @@ from symbn.explain.dispatch import blocks_of
 from symbn.explain.factors import is_short, relation, shown
 from symbn.explain.formulas import undefined_blocks
 from symbn.explain.notation import Notation, Style
-from symbn.explain.results import outcome_line
+from symbn.explain.results import charts, outcome_line
 from symbn.model.events import Is, conjuncts
 from symbn.model.model import Model
 from symbn.model.questions import Expression, Letter, Probability
@@ -32,7 +32,7 @@ def explain(problem: Problem, result: Calculation, style: Style) -> list[Block]:
     if style.working:
         blocks += _working(problem, result, write, values)
     answer = Equations((outcome_line(write, formula, result.value),))
-    return [*blocks, Result((answer, *undefined_blocks(problem, result, write)))]
+    return [*blocks, Result((answer, *undefined_blocks(problem, result, write))), *charts(problem, result, write)]
 
 
 def _working(

@@ -164,10 +164,10 @@ def _cancelled(write: Notation, selection: Selection) -> Inline:
     return subject, " is the same for every state of ", asked, ", so it cancels on normalising.", dropped
 
 
-def ruled_out(write: Notation, selection: Selection) -> list[Block]:
+def ruled_out(write: Notation, selection: Selection, kept: Sequence[int]) -> list[Block]:
     """The lines are true only of the states that are left to a kept variable; this says so, if some have gone."""
     sizes = write.model.sizes
-    left = [write.event(Is(v, selection.states[v])) for v in selection.keep if len(selection.states_of(v)) < sizes[v]]
+    left = [write.event(Is(v, selection.states[v])) for v in kept if len(selection.states_of(v)) < sizes[v]]
     return [Paragraph(("Only ", write.listed(left), " can occur here. Every other state has probability 0."))] * bool(
         left
     )

@@ -75,7 +75,7 @@ def _working(problem: Problem, result: AllMarginals, write: Notation) -> Iterato
     sentence = (
         f"Write the {'probability of the evidence' if selection.observed else 'sum of the joint'} by the chain rule."
     )
-    yield derivation.opening(factors, sentence, (), goal)
+    yield derivation.opening(factors, sentence, (), goal, conditioning.ruled_out(write, selection, free))
     yield from derivation.dropping(factors, goal)
     yield from derivation.eliminating(factors, goal, ordered_by, problem.clauses.order)
     formula = goal.formula(derivation.last_product(factors))

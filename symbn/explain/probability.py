@@ -16,7 +16,7 @@ from symbn.explain.factors import Factors, World
 from symbn.explain.formulas import undefined_blocks
 from symbn.explain.normalising import division_lines, normalising_lines
 from symbn.explain.notation import Notation, Style
-from symbn.explain.results import outcomes, sides
+from symbn.explain.results import charts, outcomes, sides
 from symbn.model.events import variables_of
 from symbn.model.questions import Probability
 from symbn.tasks.inference import Inference
@@ -43,7 +43,7 @@ def explain(problem: Problem, result: Posterior, style: Style) -> list[Block]:
     if result.counted and not style.working:
         lines.append(Paragraph(_work(problem, _plans(result, write))))
     lines += undefined_blocks(problem, result, write)
-    return [*blocks, Result(tuple(lines))]
+    return [*blocks, Result(tuple(lines)), *charts(problem, result, write)]
 
 
 def working(problem: Problem, result: Posterior, write: Notation) -> list[Block]:
@@ -107,7 +107,9 @@ def _normalised(problem: Problem, result: Posterior, factors: Factors) -> Iterat
         yield Step(("The evidence leaves only ", settled, " possible, so there is nothing to sum."))
         return
     lead, before, goal = _goals(result, factors)
-    notes = conditioning.explaining_away(write, selection, _asked(result)) + conditioning.ruled_out(write, selection)
+    notes = conditioning.explaining_away(write, selection, _asked(result)) + conditioning.ruled_out(
+        write, selection, selection.keep
+    )
     sentence = "Condition on the evidence, and write the joint by the chain rule."
     yield derivation.opening(factors, sentence, lead, before, notes)
     yield from _summing(problem, factors, inference, goal)
@@ -137,7 +139,7 @@ def _direct(
     lead = [Line(left, "=", joint)] if result.model.gates and joint != left else []
     summed = factors.hidden or conditioning.barren(selection)
     sentence = f"{verb} the joint by the chain rule{', and sum over the other variables' * bool(summed)}."
-    yield derivation.opening(factors, sentence, lead, goal, conditioning.ruled_out(write, selection))
+    yield derivation.opening(factors, sentence, lead, goal, conditioning.ruled_out(write, selection, selection.keep))
     yield from _summing(problem, factors, inference, goal)
     if inference.arithmetic is None:
         return

@@ -10,6 +10,7 @@ from symbn.document.breaking import breadth
 from symbn.document.math import Math, Number, Row, Sign, Word, joined, ratio, row
 from symbn.explain.notation import Notation
 from symbn.model.questions import Probability
+from symbn.tasks.problem import Problem, Result
 
 _WIDEST_LIST = 48
 _WIDEST_BESIDE_A_BAR = 58
@@ -55,6 +56,15 @@ def outcomes(write: Notation, lines: Sequence[tuple[Math, Scalar]]) -> list[Bloc
     undefined = [left for left, value in lines if value is None]
     note = Paragraph(("Undefined, since the condition cannot happen: ", write.listed(undefined), "."))
     return [Equations(defined), *[note] * bool(undefined)]
+
+
+def charts(problem: Problem, result: Result, write: Notation) -> list[Block]:
+    """The curve or the map of a formula in one or two letters, where the format shows figures."""
+    if not (write.style.figures and problem.model.letters):
+        return []
+    from symbn.explain.charts import formula_figures
+
+    return list(formula_figures(problem, result, write))
 
 
 def has_length(value: Scalar) -> bool:

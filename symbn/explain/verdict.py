@@ -33,7 +33,7 @@ def explain(problem: Problem, result: Verdict, style: Style) -> list[Block]:
     left, claimed = map(write.expression, (result.question.of, result.question.claimed))
     blocks: list[Block] = [Heading(("Is ", row(left, "=", claimed), "?"))]
     if style.working or style.figures:
-        blocks += [b for b in blocks_of(problem, result.right, style) if not isinstance(b, Heading | Result)]
+        blocks += [block for block in blocks_of(problem, result.right, style)[1:] if not isinstance(block, Result)]
     verdict: Inline = (Styled("strong", f"{result.grade.capitalize()}:"), " ", claimed, _GRADES[result.grade])
     body: list[Block] = [Paragraph(verdict), Equations((outcome_line(write, left, result.value),))]
     if slip := result.slip:

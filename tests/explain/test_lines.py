@@ -11,6 +11,7 @@ from symbn.errors import ImpossibleEvidenceError
 from symbn.explain.dispatch import explain
 from symbn.explain.notation import Style
 from symbn.model.events import ALWAYS
+from symbn.model.questions import Marginals
 from symbn.tasks.dispatch import solve
 from symbn.tasks.problem import Problem, Settings
 from tests import strategies
@@ -38,6 +39,14 @@ def test_every_printed_line_is_true(notation, data):
     assume(question.over or question.event != ALWAYS)
     problem = Problem(model, model, clauses=data.draw(clauses(model)), settings=Settings(working=True))
     assert marked(problem, question, notation)
+
+
+@settings(max_examples=settings.default.max_examples // 4)
+@given(data=st.data())
+def test_every_line_of_the_two_passes_is_true(data):
+    model = data.draw(strategies.models(min_size=2, max_size=4, zeros=False))
+    question = Marginals(data.draw(strategies.literals(model)))
+    assert marked(Problem(model, model, settings=Settings(working=True)), question, "aima")
 
 
 def test_the_marker_notices_a_wrong_line():
