@@ -1,0 +1,204 @@
+"""Changing a network's text one statement at a time. Every comment, and every line not concerned, stays as it is."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from symbn.errors import Place, Source, SymbnError, suggestion
+from symbn.language.outline import Block, blocks, opens_table
+from symbn.language.scope import reference, scope
+from symbn.language.spelling import name_text
+from symbn.language.statements import Statement, statements
+from symbn.language.tables import read_rows
+from symbn.language.tokens import composed
+from symbn.language.vocabulary import Vocabulary, fold
+
+_GONE = "\0"
+_COMMENT = re.compile(r"[ \t]*#.*|")
+_Span = tuple[int, int]
+
+
+class Addition(NamedTuple):
+    """The new text, and the first line of each thing that was replaced."""
+
+    text: str
+    replaced: list[str]
+
+
+class _Row(NamedTuple):
+    """The entries that one line gives, by the states of the parents and of the child."""
+
+    given: frozenset[tuple[int, int]]
+    states: frozenset[int]
+    place: Place
+
+
+def add(old: str, new: str) -> Addition:
+    """Append statements. One that says again what an earlier one said replaces it, and takes its place in the order."""
+    old = composed(old.removesuffix("\n") + "\n") if old else ""
+    start = len(old)
+    found, text = _outline(f"{old}{new}\n")
+    words = _vocabulary(found)
+    standing: dict[tuple[str, str], list[Block]] = {}
+    edits: dict[_Span, _Span | str] = {}
+    replaced: list[str] = []
+    for block in found:
+        earlier = standing.setdefault(subject, []) if (subject := _subject(words, block.statement)) else []
+        for other in list(earlier) if block.statement.line.place.offset >= start else ():
+            places = [place for place in _overridden(words, other, block) if _span(place) not in edits]
+            replaced += [
+                text[slice(*_span(place))] for place in places[: 1 if len(places) > len(other.lines) else None]
+            ]
+            edits |= {_span(place): "" for place in places}
+            if all(_span(line.place) in edits for line in other.lines or [other.statement.line]):
+                earlier.remove(other)
+                edits[_span(other.statement.line.place)] = ""
+                if _extent(block, text) not in edits and other.statement.line.place.offset < start:
+                    edits |= {_span(other.statement.line.place): _extent(block, text), _extent(block, text): ""}
+        earlier.append(block)
+    return Addition(_edited(text, edits), replaced)
+
+
+def remove(text: str, name: str, *, only_table: bool) -> str:
+    """Remove all that defines a name, and its arcs. With `only_table` the variable stays, and so do its arcs."""
+    found, text = _outline(text)
+    words = _vocabulary(found)
+    meant = _canonical(words, name)
+    kinds = ("probability",) if only_table else ("probability", "declaration", "utility")
+    subjects = [_subject(words, block.statement) for block in found]
+    doomed = [block for block, subject in zip(found, subjects, strict=True) if subject in [(k, meant) for k in kinds]]
+    edits: dict[_Span, _Span | str] = {_span(place): "" for block in doomed for place in _places(block)}
+    if only_table and doomed:
+        head = doomed[0].statement
+        parents = [name_text(_canonical(words, mention.name, mention.sign)) for mention in head.mentions[1:]]
+        stays = "" if ("declaration", meant) in subjects else f"{name_text(meant)}: T, F"
+        edits[_span(head.line.place)] = f"{', '.join(parents)} -> {name_text(meant)}" if parents else stays
+    for statement, _ in found if not only_table else ():
+        names = [_canonical(words, mention.name) for mention in statement.mentions]
+        if statement.kind == "arcs" and meant in names:
+            left = [(names[tail], names[head]) for tail, head in statement.arcs]
+            arcs = (f"{name_text(tail)} -> {name_text(head)}" for tail, head in left if meant not in (tail, head))
+            edits[_span(statement.line.place)] = "; ".join(arcs)
+    if not edits and not only_table:
+        edits = {
+            _span(block.statement.line.place): ""
+            for block, s in zip(found, subjects, strict=True)
+            if s == ("let", name)
+        }
+    if not edits:
+        known = [subject[1] for subject in subjects if subject and subject[1] != meant]
+        raise SymbnError(f"there is no {'table for ' * only_table}{name} to remove", hint=suggestion(name, known))
+    return _edited(text, edits)
+
+
+def is_empty(text: str) -> bool:
+    return next(statements(Source("", text)), None) is None
+
+
+def _outline(text: str) -> tuple[list[Block], str]:
+    """The statements, and the text as their places count it."""
+    found = blocks(statements(Source("", text)))
+    return found, found[0].statement.line.place.source.text if found else text
+
+
+def _vocabulary(found: list[Block]) -> Vocabulary:
+    """The variables, each by its last declaration."""
+    heads = [block.statement for block in found]
+    last = {s.mentions[0].name: s for s in heads if s.kind in ("declaration", "decision")}
+    return scope([s for s in heads if s.kind not in ("declaration", "decision") or last[s.mentions[0].name] is s])[0]
+
+
+def _canonical(words: Vocabulary, name: str, sign: str = "") -> str:
+    """The variable that a word is, or is a state of."""
+    found = [words.variable(name), words.variable(name.rstrip("'")), *(v for v, _ in words.owners(sign + name))]
+    return next((words.variables[variable].name for variable in found if variable is not None), fold(name))
+
+
+def _subject(words: Vocabulary, statement: Statement) -> tuple[str, str] | None:
+    """What a statement defines."""
+    mention = statement.mentions[0]
+    match statement.kind:
+        case "probability" | "utility":
+            return statement.kind, _canonical(words, mention.name, mention.sign)
+        case "declaration" | "decision":
+            return "declaration", mention.name
+        case "let" if "=" not in statement.rest:
+            return "let", mention.name
+    return None
+
+
+def _overridden(words: Vocabulary, old: Block, new: Block) -> list[Place]:
+    """The lines of a statement that a later one about the same thing overrides."""
+
+    def parents(block: Block) -> set[str]:
+        return {_canonical(words, mention.name, mention.sign) for mention in block.statement.mentions[1:]}
+
+    head = new.statement
+    is_whole = opens_table(head) and not any(mention.sign or mention.state for mention in head.mentions)
+    if head.kind not in ("probability", "utility") or is_whole or parents(old) != parents(new):
+        return _places(old)
+    try:
+        rows = list(_rows(words, new))
+        before = list(_rows(words, old))
+    except SymbnError:
+        # The tables do not fit the states yet, so only the same head is known to mean the same entry.
+        heads = [[(m.name, m.sign, m.state) for m in block.statement.mentions] for block in (old, new)]
+        return _places(old) if heads[0] == heads[1] else []
+    places = []
+    for row in before:
+        states = frozenset().union(*(each.states for each in rows if each.given == row.given))
+        if row.states <= states:
+            places.append(row.place)
+        elif row.states & states:
+            hint = "Give the whole row. To try one value in a question, add a clause such as `with P(B) = 0.1`."
+            raise SymbnError("this changes one entry of a row, and leaves the others unclear", head.line.place, hint)
+    return places
+
+
+def _rows(words: Vocabulary, block: Block) -> Iterator[_Row]:
+    statement, is_utility = block.statement, block.statement.kind == "utility"
+    given = [reference(words, mention) for mention in statement.mentions[1:]]
+    variable, state = (0, None) if is_utility else reference(words, statement.mentions[0])
+    child = None if is_utility else words.variables[variable]
+    size = len(child.states) if child else 1
+
+    def covered(states: Sequence[int] | None) -> frozenset[int]:
+        """One entry of two settles the other."""
+        return frozenset(range(size) if states is None or size == 2 else states)
+
+    fixed = {(v, s) for v, s in given if s is not None}
+    free = [v for v, s in given if s is None]
+    if not opens_table(statement):
+        trues = {(v, words.variables[v].true or 0) for v in free}
+        yield _Row(frozenset(fixed | trues), covered(None if state is None else [state]), statement.line.place)
+        return
+    for row in read_rows(statement.mentions[0].name, [words.variables[v] for v in free], child, block.lines):
+        states = row.states if state is None else [state]
+        yield _Row(frozenset(fixed | set(zip(free, row.label, strict=True))), covered(states), row.place)
+
+
+def _places(block: Block) -> list[Place]:
+    return [line.place for line in (block.statement.line, *block.lines)]
+
+
+def _span(place: Place) -> _Span:
+    return place.offset, place.offset + place.length
+
+
+def _extent(block: Block, text: str) -> _Span:
+    """From a statement's start to the end of its last row, and of the comment after that."""
+    end = _span(_places(block)[-1])[1]
+    comment = _COMMENT.match(text, end)
+    return block.statement.line.place.offset, comment.end() if comment else end
+
+
+def _edited(text: str, edits: Mapping[_Span, _Span | str]) -> str:
+    """Put a string or another span in place of each span. A line with nothing left on it goes."""
+    parts, at = [], 0
+    for (begin, end), put in sorted(edits.items(), key=lambda edit: (edit[0][0], -edit[0][1])):
+        if begin >= at:
+            parts += [text[at:begin], (put or _GONE) if isinstance(put, str) else text[slice(*put)]]
+            at = end
+    lines = "".join([*parts, text[at:]]).split("\n")
+    kept = "\n".join(line for line in lines if _GONE not in line or line.strip(f"{_GONE}; \t"))
+    return re.sub(rf"{_GONE}[; \t]*", "", kept)

@@ -1,0 +1,98 @@
+"""What each line at the prompt is: a command, a question, or a part of the network."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from symbn.language.tokens import PROBABILITY, QUOTED
+
+COMMANDS = {
+    "derive": ("[QUESTION]", "the working of a question, or of the last answer"),
+    "export": ("FILE", "write that working as .pdf, .tex, .html, .md or .txt"),
+    "show": ("", "the network's text"),
+    "check": ("", "validate and describe the network"),
+    "remove": ("NAME", "remove a variable, a utility or a letter's value; remove P(X) takes only the table"),
+    "undo": ("", "take back the last change to the network"),
+    "load": ("NETWORK", "a file in any format, or a bundled example"),
+    "new": ("", "start an empty network"),
+    "save": ("[FILE]", "write the network; save! and export! replace a file that is there"),
+    "notation": ("NAME", "aima, cs188, koller or plain"),
+    "digits": ("N", "significant digits"),
+    "help": ("", "this text"),
+    "quit": ("", "or exit, or Ctrl-D"),
+}
+
+# A variable may be called `load`, so a command is never followed by what would follow a name.
+_COMMAND = re.compile(rf"({'|'.join(COMMANDS)}|exit|\?)(!?)(?:\s+(?![\s:,|=⊥⟂⫫→←]|_\||->|<-)(.*))?")
+_UNSEEN = re.compile(rf"{QUOTED}|#.*")
+_BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
+_STATEMENT = re.compile(r"(?:let|decision|utility)\s+[\w\"]|.*(?::|->|<-|[→←⟶⟵])")
+_ENTRY = re.compile(r"□\s*=(?!=)")
+_ASKS = re.compile(r"\w\s*[(\[]|_\|\|?_|[⊥⟂⫫]")
+
+
+class Piece(NamedTuple):
+    """A command's text is its argument. A definition is a statement with its rows, or a comment, or a blank line."""
+
+    kind: Literal["command", "question", "definition"]
+    text: str
+    line: int
+    command: str = ""
+    insists: bool = False
+
+
+def pieces(lines: Iterable[str]) -> Iterator[Piece]:
+    """A table takes the lines after it, up to a blank line or to anything that cannot be a row."""
+    table: list[str] = []
+    first = 0
+    for number, line in enumerate(lines, 1):
+        if table and _is_row(line, may_be_titles=len(table) <= 2):
+            table.append(line)
+            continue
+        if table:
+            yield Piece("definition", "\n".join(table), first)
+        table, first = [line] * opens_table(line), number
+        if not table:
+            yield _piece(line, number)
+    if table:
+        yield Piece("definition", "\n".join(table), first)
+
+
+def opens_table(line: str) -> bool:
+    """Whether the line ends with the head of a table. At the prompt that needs its colon, or it would be a question."""
+    last = _plain(line).rpartition(";")[2].strip()
+    return bool(re.match(rf"{PROBABILITY}|utility\s", last)) and last.endswith((":", "="))
+
+
+def _piece(line: str, number: int) -> Piece:
+    if found := _COMMAND.fullmatch(line.strip()):
+        command = {"exit": "quit", "?": "help"}.get(found[1], found[1])
+        argument = re.sub(rf"({QUOTED})|(?:^|\s)#.*", r"\1", found[3] or "").strip()
+        return Piece("command", argument, number, command, bool(found[2]))
+    if _is_statement(line) or not _plain(line):
+        return Piece("definition", line.rstrip(), number)
+    return Piece("question", line.strip(), number)
+
+
+def _plain(line: str) -> str:
+    """Without its comment, and with nothing between its quotes."""
+    return _UNSEEN.sub(lambda found: "" if found[0][0] == "#" else '""', line).strip()
+
+
+def _is_statement(line: str) -> bool:
+    outside, count = _plain(line), 1
+    is_probability = re.match(PROBABILITY, outside)
+    while count:
+        outside, count = _BRACKETS.subn("□", outside)
+    return bool(_STATEMENT.match(outside) or (is_probability and _ENTRY.match(outside, outside.find("□"))))
+
+
+def _is_row(line: str, *, may_be_titles: bool) -> bool:
+    plain = _plain(line)
+    if not line.strip() or re.match(r"(?:let|decision|utility)\s+[\w\"]", plain) or re.search("->|<-", plain):
+        return False
+    if _COMMAND.fullmatch(line.strip()):
+        return not _ASKS.search(plain) and not plain.startswith("digits") and plain[-1].isdigit()
+    if re.match(PROBABILITY, plain):
+        return may_be_titles and line[0].isspace() and not _is_statement(line)
+    return ":" in plain or not _ASKS.search(plain) or (may_be_titles and bool(re.match(r"\w+[\s,|]+\w", plain)))

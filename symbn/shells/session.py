@@ -1,0 +1,286 @@
+"""What the prompt knows between lines: the network as text, its earlier versions, and the last answer."""
+
+import argparse
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, get_args
+
+from symbn.api.answer import Answer
+from symbn.api.network import Network
+from symbn.api.opening import checked
+from symbn.api.report import Report
+from symbn.errors import SymbnError, counted, listing, suggestion
+from symbn.explain.notation import NotationName
+from symbn.formats.files import read_bytes, write_bytes
+from symbn.formats.kinds import format_by_ending
+from symbn.formats.loading import example_names, parse_model
+from symbn.language.tokens import composed, meaning
+from symbn.shells import editing, options, sources, terminal
+from symbn.shells.lines import COMMANDS, Piece
+from symbn.shells.suggestions import suggested_questions
+
+# What a network typed one line at a time lacks on the way. Any other error in a new line is a mistake.
+_UNFINISHED = re.compile(r"there is no variable |.* is missing its row|.* gives \d+ of its \d+ entries")
+_DECLARATION = re.compile(r"(?m)^\s*(?:decision\s|(?!utility\s)[^\s:(\[]+\s*:)")
+_DEFINING = """\
+Define a network as in a .bn file. A statement replaces an earlier one about the same thing.
+
+  P(Rain) = 0.2
+  Sky: clear, grey, black
+  P(Wet | Rain):
+    T: 0.9
+    F: 0.1"""
+
+
+class Version(NamedTuple):
+    """A network's text, with the network or with the reason why it is none yet. `path` is the file that it is of."""
+
+    text: str = ""
+    network: Network | None = None
+    error: SymbnError | None = None
+    path: str | None = None
+
+
+@dataclass
+class Session:
+    """`arguments` holds the output options, which commands may change."""
+
+    arguments: argparse.Namespace
+    is_interactive: bool = False
+    versions: list[Version] = field(default_factory=lambda: [Version()])
+    answer: Answer | None = None
+    on_disk: dict[str, bytes] = field(default_factory=dict)
+    """What each file held when it was last read or written here."""
+    kept: set[str] = field(default_factory=set)
+    """The texts that were loaded or saved."""
+    failures: int = 0
+    is_over: bool = False
+
+    @property
+    def now(self) -> Version:
+        return self.versions[-1]
+
+    @property
+    def is_unsaved(self) -> bool:
+        return self.now.text not in self.kept and not editing.is_empty(self.now.text)
+
+    def feed(self, pieces: Iterable[Piece]) -> list[Piece]:
+        """Carry out each piece, and return the definitions that were refused. Those in a run may come in any order."""
+        run: list[Piece] = []
+        refused: list[Piece] = []
+        for piece in pieces:
+            if piece.kind == "definition":
+                run.append(piece)
+                continue
+            refused += self._define(run)
+            run = []
+            try:
+                self._ask(piece.text) if piece.kind == "question" else self._obey(piece)
+            except SymbnError as error:
+                self._fail(error, piece)
+            if self.is_over:
+                break
+        return refused + self._define(run)
+
+    def load(self, path: str) -> None:
+        source = sources.from_path(path, normalize=self.arguments.normalize)
+        network = self._parse(source.text, path)
+        is_own = source.verbatim and os.path.isfile(os.path.expanduser(path))
+        if is_own:
+            self.on_disk[_identity(path)] = read_bytes(path)
+        if self.is_unsaved:
+            self._chat("The network from before is not saved. `undo` brings it back.")
+        self.versions.append(Version(source.text, network, None, path if is_own else None))
+        self.kept.add(source.text)
+        options.tell([*source.notes, *network.notes])
+        self._chat(f"{source.name}: {counted(len(network.variables), 'variable')} ({listing(network.variables)}).")
+
+    def is_whole(self, table: str) -> bool:
+        """Whether a table that is being typed has all its rows."""
+        try:
+            self._parse(editing.add(self.now.text, table).text)
+        except SymbnError:
+            return False
+        return True
+
+    def _define(self, run: Sequence[Piece]) -> list[Piece]:
+        """A run with a mistake is halved until the mistake is alone, so that the rest is kept."""
+        typed = "\n".join(piece.text for piece in run)
+        if not typed.strip():
+            return []
+        try:
+            text, replaced = editing.add(self.now.text, typed)
+            version = self._version(text)
+            if version.error and self._is_mistake(version.error, typed):
+                raise version.error
+        except SymbnError as error:
+            if len(run) > 1:
+                return self._define(run[: len(run) // 2]) + self._define(run[len(run) // 2 :])
+            self._fail(error, run[0])
+            return [run[0]]
+        options.tell(f"this replaces {line}" for line in replaced)
+        self._adopt(version)
+        return []
+
+    def _is_mistake(self, error: SymbnError, typed: str) -> bool:
+        """New states may leave older tables behind for a while. Otherwise a valid network must stay valid."""
+        if _UNFINISHED.match(error.cause):
+            return False
+        line = error.place.source.text.split("\n")[error.place.line - 1].strip() if error.place else ""
+        is_in_typed = line.startswith(tuple(filter(None, map(str.strip, composed(typed).split("\n")))))
+        return is_in_typed or (self.now.error is None and not _DECLARATION.match(typed))
+
+    def _parse(self, text: str, name: str = "") -> Network:
+        return checked(parse_model(text, name=name, normalize=self.arguments.normalize))
+
+    def _version(self, text: str) -> Version:
+        try:
+            return Version(text, None if editing.is_empty(text) else self._parse(text), None, self.now.path)
+        except SymbnError as error:
+            return Version(text, None, error, self.now.path)
+
+    def _adopt(self, version: Version) -> None:
+        said = self.now.network.notes if self.now.network else ()
+        self.versions.append(version)
+        if version.network:
+            options.tell(note for note in version.network.notes if note not in said)
+        elif version.error:
+            self._chat(f"Not complete yet: {version.error.cause}. {version.error.hint}".strip())
+
+    def _network(self) -> Network:
+        if self.now.network is None:
+            hint = "Define one, as in P(Rain) = 0.2, or load one, as in `load burglary`."
+            raise self.now.error or SymbnError("there is no network yet", hint=hint)
+        return self.now.network
+
+    def _ask(self, question: str, *, working: bool = False) -> None:
+        if question.isalpha() and (near := suggestion(question, COMMANDS)):
+            model = self.now.network and self.now.network.model
+            if not model or question not in (*model.letters, *model.names):
+                raise SymbnError(f"{question} is neither a question nor a command", hint=near)
+        with terminal.progress_bar() as progress:
+            answer = self._network().ask(question, working=working, progress=progress)
+        self._show(answer)
+        self.answer = answer
+
+    def _show(self, answer: Answer) -> None:
+        options.deliver_answer(answer, self.arguments, None)
+        self._space()
+
+    def _working(self) -> Report:
+        if self.answer is None:
+            raise SymbnError("there is no answer yet", hint="Ask a question first.")
+        arguments = self.arguments
+        return self.answer.derive(notation=arguments.notation, digits=arguments.digits, full=arguments.full)
+
+    def _obey(self, piece: Piece) -> None:
+        command, argument = piece.command, piece.text
+        wanted, purpose = COMMANDS[command]
+        if (wanted.isupper() and wanted[0] != "[" and not argument) or (argument and not wanted and command != "help"):
+            raise SymbnError(f"write {command} {wanted or 'by itself'}", hint=f"{command}: {purpose}.")
+        match command:
+            case "derive" if argument:
+                self._ask(argument, working=True)
+            case "derive" if self.answer is not None and self.arguments.format == "json":
+                self._show(self.answer)
+            case "derive":
+                options.deliver(self._working(), self.arguments, None)
+                self._space()
+            case "export":
+                self._working().save(self._free(meaning(argument), piece))
+                self._chat(f"Wrote {meaning(argument)}.")
+            case "show":
+                terminal.say(self.now.text.strip("\n") or "# The network is empty.")
+            case "check":
+                self._show(self._network().check())
+            case "remove":
+                self._remove(argument)
+            case "undo" if len(self.versions) == 1:
+                raise SymbnError("there is nothing to undo")
+            case "undo":
+                self.versions.pop()
+                self._chat("The last change is taken back.")
+            case "load" if argument == "-":
+                raise SymbnError("standard input is where the prompt reads its lines", hint="Name a file.")
+            case "load":
+                self.load(meaning(argument))
+            case "new":
+                self.versions.append(Version())
+                self._chat("The network is empty. `undo` brings the last one back.")
+            case "save":
+                self._save(meaning(argument) or self.now.path, piece)
+            case "notation" if argument not in (known := get_args(NotationName)):
+                raise SymbnError(f"there is no notation {argument}", hint=f"The notations are {listing(known)}.")
+            case "notation":
+                self.arguments.notation = argument
+            case "digits" if not re.fullmatch("[1-9][0-9]{0,4}", argument):
+                raise SymbnError(f"{argument} is not a number of digits, from 1 to 99999")
+            case "digits":
+                self.arguments.digits = int(argument)
+            case "help":
+                terminal.say(self._help())
+            case "quit":
+                self.is_over = True
+
+    def _remove(self, argument: str) -> None:
+        table = re.fullmatch(r"P\((.+?)\s*(?:\|.*)?\)", argument)
+        name = meaning(table[1].strip() if table else argument)
+        version = self._version(editing.remove(self.now.text, name, only_table=bool(table)))
+        if version.error and not self.now.error:
+            hint = f"Change or remove this first. `remove P({name})` takes only the table."
+            raise SymbnError(f"{name} is still needed", version.error.place, hint)
+        self._adopt(version)
+
+    def _save(self, path: str | None, piece: Piece) -> None:
+        """A .bn file gets the text as it was typed, even if the network is not complete."""
+        if path is None:
+            raise SymbnError("this network has no file yet", hint="Name one, as in `save mine.bn`.")
+        if editing.is_empty(text := self.now.text):
+            raise SymbnError("the network is empty, so there is nothing to save")
+        if format_by_ending(path) != "bn":
+            options.tell(self._network().save(self._free(path, piece)))
+            self._chat(f"Wrote {path}. Only a .bn file keeps the comments.")
+            return
+        data, identity = text.encode(errors="replace"), _identity(path)
+        is_own = self.now.path is not None and _identity(self.now.path) == identity and os.path.isfile(identity)
+        if is_own and not piece.insists and read_bytes(path) != self.on_disk[identity]:
+            raise SymbnError(f"{path} has changed since it was read", hint="Choose another name, or insist with save!")
+        write_bytes(path if is_own else self._free(path, piece), data)
+        self.on_disk[identity] = data
+        self.kept.add(text)
+        self.versions[-1] = self.now._replace(path=path)
+        self._chat(f"Wrote {path}.")
+
+    def _free(self, path: str, piece: Piece) -> str:
+        if os.path.lexists(os.path.expanduser(path)) and not piece.insists:
+            raise SymbnError(f"{path} is already there", hint=f"To replace it, write {piece.command}! {path}")
+        return path
+
+    def _help(self) -> str:
+        model = (self.now.network or self._parse(sources.example("burglary").text)).model
+        about = "this network" if self.now.network else "the network of `load burglary`"
+        questions = "\n".join(f"  {question}" for question in suggested_questions(model))
+        commands = "\n".join(f"  {f'{name} {wanted}':19}{purpose}" for name, (wanted, purpose) in COMMANDS.items())
+        examples = f"The bundled examples are {listing(example_names(), 40)}."
+        return "\n\n".join([_DEFINING, f"Ask, for example of {about}:", questions, "Commands:", commands, examples])
+
+    def _fail(self, error: SymbnError, piece: Piece) -> None:
+        self.failures += 1
+        terminal.complain(f"error: {error}" if self.is_interactive else f"error: line {piece.line}: {error}")
+        if piece.kind != "definition" and self.arguments.format == "json":
+            terminal.say(options.json_line({"error": str(error)}))
+
+    def _chat(self, text: str) -> None:
+        """Said only to a person at a terminal, so that piped output is nothing but answers."""
+        if self.is_interactive:
+            terminal.say(text)
+
+    def _space(self) -> None:
+        if self.arguments.format != "json":
+            terminal.say("")
+
+
+def _identity(path: str) -> str:
+    return os.path.realpath(os.path.expanduser(path))

@@ -1,0 +1,26 @@
+"""Questions to start from, in a network's own names."""
+
+from symbn.language.spelling import question_text
+from symbn.model import questions as q
+from symbn.model.events import Is, all_of
+from symbn.model.model import Model
+
+
+def suggested_questions(model: Model) -> list[str]:
+    """Mostly about the first cause, given two effects."""
+    chance = [v for v in range(len(model.names)) if v not in model.decisions]
+    causes = [v for v in chance if not model.graph.parents[v]]
+    questions: list[q.Question] = []
+    if model.decisions and model.utilities:
+        questions += [q.MaximumUtility(), *(q.InformationValue((cause,)) for cause in causes[:1])]
+    elif causes:
+        cause = causes[0]
+        effects = [v for v in sorted(model.graph.descendants([cause])) if v != cause and not model.graph.children[v]]
+        given = all_of([Is(v, (model.variables[v].true or 0,)) for v in effects[:2]])
+        questions.append(q.Probability(over=(cause,), given=given))
+        if None not in model.tables and model.values.keys() >= set(model.letters):
+            first = Is(cause, (model.variables[cause].true or 0,))
+            questions += [q.MostProbable(None, given), q.Sensitivity(q.Probability(first, given=given))]
+        if others := [v for v in (*causes[1:], *effects[::-1]) if v not in effects[:1]]:
+            questions.append(q.Separation((cause,), (others[0],), tuple(effects[:1])))
+    return [question_text(model, question) for question in (*questions, q.Structure("joint"))]

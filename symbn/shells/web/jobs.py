@@ -1,0 +1,258 @@
+"""What a worker does for the page. Each request carries the page's whole state, so no worker has to remember any."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import lru_cache
+from itertools import islice, product
+from typing import Any, NamedTuple, cast
+
+from symbn.algebra.digits import exact_text, fraction_text
+from symbn.algebra.scalar import decimal_text
+from symbn.api.arguments import event_of, number_of, settings_of
+from symbn.api.network import Network
+from symbn.api.opening import checked
+from symbn.api.report import Report
+from symbn.document import render
+from symbn.document.figures import Share
+from symbn.errors import SymbnError
+from symbn.explain.notation import NotationName
+from symbn.explain.pictures import network_picture
+from symbn.formats.loading import parse_model
+from symbn.formats.saving import model_bytes
+from symbn.graph.dag import reachable
+from symbn.language.questions import read_query, read_unknown
+from symbn.language.spelling import entry_text, query_text, question_text
+from symbn.model import questions as q
+from symbn.model.changes import with_values
+from symbn.model.events import Is, all_of, variables_of
+from symbn.model.model import Model
+from symbn.model.names import find_variable
+from symbn.model.table import Entry
+from symbn.shells import sources
+from symbn.shells.suggestions import suggested_questions
+from symbn.tasks.clauses import pose
+from symbn.tasks.curves import targets_of, vary
+
+_ENTRIES_SHOWN = 2_000
+# The picture is laid out once, with room for any rounded probability, and the page then only moves its bars.
+_WIDEST_NUMBER = "0.000000"
+
+
+class Request(NamedTuple):
+    """The body is the page's state as JSON or, for the job `open`, the file with this name."""
+
+    job: str
+    body: bytes
+    name: str = ""
+
+
+class Reply(NamedTuple):
+    body: bytes
+    media: str = "application/json"
+    status: int = 200
+
+
+@dataclass(frozen=True)
+class _Page:
+    """`entry` is the table entry that has the slider, and `value` the number that it has been moved to, if any."""
+
+    text: str = ""
+    normalize: bool = False
+    question: str = ""
+    working: bool = True
+    notation: str = "aima"
+    observed: dict[str, str] = field(default_factory=dict)
+    variable: str = ""
+    entry: str = ""
+    value: str = ""
+    format: str = "bn"
+
+    @property
+    def network(self) -> Network:
+        return _parsed(self.text, self.normalize)
+
+
+def run(request: Request, seconds: float) -> Reply:
+    if request.job == "open":
+        return _json(sources.from_bytes(request.body, request.name)._asdict())
+    page = _page(request.body)
+    match request.job:
+        case "network":
+            return _json(_describe(page.network))
+        case "posteriors":
+            return _json(_posteriors(page, seconds))
+        case "table":
+            return _json(_table(page))
+        case "curve":
+            return _json(_curve(page, seconds))
+        case "follow":
+            return _json({"question": _with_evidence(page)})
+        case "answer":
+            return _json({"html": _unstyled(_report(page, seconds).html(standalone=False))})
+        case "latex":
+            return _json({"latex": _report(page, seconds).latex()})
+        case "pdf":
+            return Reply(_report(page, seconds).pdf(), "application/pdf")
+        case "convert":
+            data, notes = model_bytes(page.network.model, page.format)
+            return _json({"text": data.decode(), "notes": notes})
+    return failure(SymbnError(f"there is no job {request.job}"), 404)
+
+
+def failure(error: SymbnError, status: int = 200) -> Reply:
+    """A user's mistake is a reply like any other. Its place counts characters as Python does."""
+    fields: dict[str, Any] = {"cause": error.cause, "hint": error.hint}
+    if place := error.place:
+        fields |= {"line": place.line, "column": place.column, "length": place.length, "excerpt": place.excerpt()}
+    return _json({"error": fields})._replace(status=status)
+
+
+def warm_up() -> None:
+    """Load the grammar before the first click has to."""
+    read_query(_parsed("P(A) = 0.5", False).model, "P(A)")
+
+
+def _json(fields: dict[str, Any]) -> Reply:
+    return Reply(json.dumps(fields).encode())
+
+
+def _page(body: bytes) -> _Page:
+    try:
+        page = _Page(**json.loads(body))
+        if all(type(value) is type(getattr(_Page(), key)) for key, value in vars(page).items()):
+            return page
+    except (TypeError, ValueError, RecursionError):
+        pass
+    raise SymbnError("the request is not a state of the page", hint="Reload the page.")
+
+
+@lru_cache(maxsize=2)
+def _parsed(text: str, normalize: bool) -> Network:
+    return checked(parse_model(text, None, normalize=normalize))
+
+
+def _unstyled(markup: str) -> str:
+    """A picture's own style is for when it is a file, and the page's policy allows none. Names are escaped."""
+    return re.sub("<style>[^<]*</style>", "", markup)
+
+
+def _describe(network: Network) -> dict[str, Any]:
+    """The picture's first nodes are the variables, in order."""
+    model = network.model
+    plain = network_picture(model)
+    cards = [
+        node._replace(bars=tuple(Share(state, 0, _WIDEST_NUMBER) for state in variable.states))
+        for node, variable in zip(plain.nodes, model.variables, strict=False)
+    ]
+    picture = plain._replace(nodes=(*cards, *plain.nodes[len(cards) :]))
+    return {
+        "svg": _unstyled(render.svg(picture)),
+        "variables": [
+            {"name": variable.name, "states": variable.states, "decision": variable.decision, "table": bool(table)}
+            for variable, table in zip(model.variables, model.tables, strict=True)
+        ],
+        "arcs": len(model.graph.arcs),
+        "notes": network.notes,
+        "questions": suggested_questions(model),
+    }
+
+
+def _posteriors(page: _Page, seconds: float) -> dict[str, Any]:
+    """Each variable's probabilities to three proven digits, but for formulas and what awaits a decision."""
+    model, changes = page.network.model, {page.entry: page.value} if page.value else {}
+    taken = {d for d in model.decisions if model.names[d] in page.observed}
+    undecided = [d for d in model.decisions if d not in taken]
+    below = [[child for child in children if child not in taken] for children in model.graph.children]
+    waiting = {model.names[variable] for variable in reachable(below, undecided)}
+    # Any action will do for the other variables, unless evidence depends on it. Then the engine says so.
+    actions = {model.names[d]: model.variables[d].states[0] for d in undecided if waiting.isdisjoint(page.observed)}
+    answer = page.network.marginals(page.observed, do=actions, changes=changes, exact=False, seconds=seconds)
+    rows = answer.json(3)["rows"]
+    notes = ["Click a decision's choice to see what follows from it."] * bool(undecided)
+    notes += ["A bar needs a value for every letter, as in let p = 0.3."] * any(not row["decimal"] for row in rows)
+    return {"decimals": [row["decimal"] if waiting.isdisjoint(row["event"]) else None for row in rows], "notes": notes}
+
+
+def _with_evidence(page: _Page) -> str:
+    """The posterior, given the picture's evidence, of what the question is about or else of the first free variable."""
+    model = page.network.model
+    given = event_of(model, page.observed)
+    asked: list[int] = []
+    with suppress(SymbnError):
+        asked += variables_of(_one_probability(model, read_query(model, page.question).question).event)
+    free = [v for v in [*asked, *range(len(model.names))] if model.names[v] not in page.observed]
+    over = tuple(free[:1])
+    return question_text(model, q.Probability(over=over, given=given) if over else q.Probability(given))
+
+
+def _table(page: _Page) -> dict[str, Any]:
+    model = page.network.model
+    variable = find_variable(model, page.variable)
+    if (table := model.tables[variable]) is None:
+        raise SymbnError(f"{page.variable} has no table")
+    numbers = with_values(model, model.values).table(variable)
+    parents, states = model.graph.parents[variable], model.variables[variable].states
+
+    def cell(entry: Entry) -> dict[str, Any]:
+        value, number = table[entry.cell], numbers[entry.cell]
+        write = fraction_text if value in table.fractions else exact_text
+        return {
+            "entry": entry_text(model, entry),
+            "text": write(value) if isinstance(value, Fraction) else str(value),
+            "number": decimal_text(number, 15) if isinstance(number, Fraction) else None,
+        }
+
+    rows = islice(product(*map(range, table.shape[:-1])), max(1, _ENTRIES_SHOWN // len(states)))
+    return {
+        "parents": [model.names[parent] for parent in parents],
+        "states": states,
+        "count": model.cells(parents),
+        "rows": [
+            {
+                "given": list(model.labels(zip(parents, row, strict=True)).values()),
+                "cells": [cell(Entry(variable, row, state)) for state in range(len(states))],
+            }
+            for row in rows
+        ],
+    }
+
+
+def _report(page: _Page, seconds: float) -> Report:
+    """A moved slider becomes a `with` clause, so that the working and any copy of it say what was changed."""
+    network, question = page.network, page.question
+    if page.value:
+        query, entry = read_query(network.model, question), read_unknown(network.model, page.entry)
+        others = [change for change in query.clauses.changes if change[0] != entry]
+        changes = (*others, (entry, q.Number(number_of(page.value), page.value)))
+        question = query_text(network.model, replace(query, clauses=replace(query.clauses, changes=changes)))
+    answer = network.ask(question, working=page.working, seconds=seconds)
+    return answer.report(notation=cast(NotationName, page.notation))
+
+
+def _curve(page: _Page, seconds: float) -> dict[str, Any]:
+    """The numerator and the denominator of (ax + b)/(cx + d) at 0 and at 1, so that the page never has to subtract."""
+    model = page.network.model
+    query = read_query(model, page.question)
+    probability = _one_probability(model, query.question)
+    entry = read_unknown(model, page.entry)
+    if not isinstance(entry, Entry):
+        raise SymbnError(f"{entry} is not an entry of a table")
+    problem = pose(model, query.clauses, settings_of({"seconds": seconds}))
+    varying = vary(problem, probability, targets_of(problem, probability), [entry], exact=True)
+    curve = varying.curves(entry, varying.slopes(entry))[probability]
+    ends = (curve.b, curve.a + curve.b, curve.d, curve.c + curve.d)
+    return {"label": question_text(model, probability), "ends": [float(end / max(ends)) for end in ends]}
+
+
+def _one_probability(model: Model, question: q.Question) -> q.Probability:
+    """What a question is about. Of a distribution that is the true entry, or else the first."""
+    match question:
+        case q.Sensitivity(of) | q.Claim(of) | q.Derivative(of) | q.Range(of) | q.Constraint(of):
+            return _one_probability(model, of)
+        case q.Probability(event, over, each=()):
+            states = [Is(variable, (model.variables[variable].true or 0,)) for variable in over]
+            return replace(question, event=all_of([*states, event]), over=())
+    raise SymbnError("a curve needs a question about one probability", hint="The slider still moves everything else.")

@@ -1,0 +1,61 @@
+// Requests to the server. Of one kind only the latest counts, so a slow reply never replaces a newer one.
+
+const PATIENCE_MS = 300;
+const CANCELLED = { error: { cause: "Cancelled." } };
+const UNREACHABLE = { error: { cause: "The server does not answer.", hint: "Start symbn serve again. Your work is kept." } };
+
+export class Lane {
+  #latest = 0;
+  #running = null;
+
+  /** `busy` is shown while a reply is slow, and holds the button that cancels. */
+  constructor(busy = null, onSlow = () => {}) {
+    this.busy = busy;
+    this.onSlow = onSlow;
+    busy?.querySelector("button").addEventListener("click", () => this.#running?.controller.abort());
+  }
+
+  /** The reply, or null if a later call has overtaken this one. A file comes as `blob`. */
+  async send(job, body) {
+    const ticket = await this.drop();
+    if (ticket !== this.#latest) return null;
+    const controller = new AbortController();
+    const reply = post(job, body, controller.signal);
+    const running = (this.#running = { controller, reply, slow: new Promise((is) => setTimeout(is, PATIENCE_MS)) });
+    running.slow.then(() => this.#running === running && this.#showBusy(true));
+    const result = await reply;
+    if (this.#running === running) {
+      this.#running = null;
+      this.#showBusy(false);
+    }
+    return ticket === this.#latest ? result : null;
+  }
+
+  /** Lose interest in what is running. It may finish if it is quick, which spares its worker. */
+  async drop() {
+    const ticket = ++this.#latest;
+    const running = this.#running;
+    if (running) {
+      await Promise.race([running.reply, running.slow]);
+      running.controller.abort();
+      await running.reply;
+    }
+    return ticket;
+  }
+
+  #showBusy(shown) {
+    if (this.busy) this.busy.hidden = !shown;
+    if (shown) this.onSlow();
+  }
+}
+
+async function post(job, body, signal) {
+  try {
+    const response = await fetch(`do/${job}`, { method: "POST", body, signal });
+    const isJson = response.headers.get("content-type") === "application/json";
+    if (isJson) return await response.json();
+    return response.ok ? { blob: await response.blob() } : { error: { cause: await response.text() } };
+  } catch {
+    return signal.aborted ? CANCELLED : UNREACHABLE;
+  }
+}

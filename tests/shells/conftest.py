@@ -1,0 +1,33 @@
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from importlib.util import find_spec
+
+import pytest
+
+
+@contextmanager
+def _serving(*arguments):
+    if not (find_spec("starlette") and find_spec("uvicorn")):
+        pytest.skip("the web extra is not installed")
+    command = [sys.executable, "-m", "symbn", "serve", *arguments, "--port", "0", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            process.address = re.search(r"http://\S+", process.stdout.readline())[0]
+            yield process
+        finally:
+            process.terminate()
+
+
+@pytest.fixture(scope="session")
+def serving():
+    """`with serving(arguments) as server` runs `symbn serve` on a free port. It has the `address`."""
+    return _serving
+
+
+@pytest.fixture(scope="session")
+def heavy():
+    """A network and a question that is within every limit, and takes minutes."""
+    chain = "".join(f"P(X{n + 1} | X{n}):\n  T: 0.7\n  F: 0.2\n" for n in range(40))
+    return f"P(X0) = 0.5\n{chain}", "P(X0 | X40) using weighting(samples = 1000000000)"
