@@ -17,8 +17,8 @@ from symbn.model.events import ALWAYS
 from symbn.model.model import Model
 from symbn.model.questions import NO_CLAUSES, Probability, Sampler
 from symbn.model.table import Array
+from symbn.sampling.blocks import NoEstimateError
 from symbn.sampling.forward import World, batches
-from symbn.sampling.gibbs import NoEstimateError
 from symbn.tasks.clauses import pose
 from symbn.tasks.drawable import check_sampler, require_tables
 from symbn.tasks.estimate import Estimate, estimate

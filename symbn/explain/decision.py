@@ -5,11 +5,12 @@ from typing import Any
 
 from symbn.algebra.digits import terminating_text
 from symbn.algebra.formula import Formula
-from symbn.algebra.roots import Real, Root, decimal_of
+from symbn.algebra.roots import Root, decimal_of
 from symbn.document.blocks import Block, Cell, Heading, Inline, Paragraph, Result, Step, Table
 from symbn.document.math import Math, Name, Part, Word, call, joined, row, sub
 from symbn.explain.brackets import bracketed
 from symbn.explain.formulas import undefined_blocks
+from symbn.explain.functions import defining, is_short, real
 from symbn.explain.induction import either, steps
 from symbn.explain.notation import Notation, Style
 from symbn.explain.pictures import captioned, fits_a_page, question_picture
@@ -48,23 +49,22 @@ def explain(problem: Problem, result: Decision, style: Style) -> list[Block]:
     for part in result.ranges:
         body.append(Paragraph((_range(write, result.letter, part), ":")))
         body += [*outcomes(write, [(name, part.found.value)]), *_policy(write, part.found.policy)]
-    return [*blocks, Result((*body, *undefined))]
+    ends = [end for part in result.ranges for end in part[:2] if end is not None]
+    return [*blocks, Result((*body, *defining(write, ends), *undefined))]
 
 
 def _range(write: Notation, letter: str, piece: Piece[Any]) -> Inline:
     """Pieces meet where two policies are equally good, so each includes its ends."""
-    lower: list[Part] = [] if piece.low is None else [real_math(write, piece.low), "≤"]
-    upper: list[Part] = [] if piece.high is None else ["≤", real_math(write, piece.high)]
+    lower: list[Part] = [] if piece.low is None else [real(write, piece.low), "≤"]
+    upper: list[Part] = [] if piece.high is None else ["≤", real(write, piece.high)]
     if not lower and not upper:
         return "For any ", write.letter(letter)
     ends = [decimal_of(end).rounded_text(write.style.digits) for end in piece[:2] if end is not None]
-    rounded = any(isinstance(end, Root) or (end and not terminating_text(end)) for end in piece[:2])
+    rounded = any(
+        is_short(write, end) and (isinstance(end, Root) or not terminating_text(end)) for end in piece[:2] if end
+    )
     about = f" (about {' to '.join(ends)})" * rounded
     return "For ", row(*lower, write.letter(letter), *upper), about
-
-
-def real_math(write: Notation, number: Real) -> Math:
-    return Word(str(number)) if isinstance(number, Root) else write.number(number)
 
 
 def _working(write: Notation, question: DecisionQuestion, outcome: Outcome) -> Iterator[Block]:

@@ -7,7 +7,7 @@ from itertools import accumulate, product
 from symbn.algebra.scalar import Scalar
 from symbn.document import math
 from symbn.document.blocks import Block, Cell, Heading, Inline, Paragraph, Result, Step, Table, chain
-from symbn.document.math import Math, Name, Number, Word, call, fenced, joined, ratio, row
+from symbn.document.math import Math, Number, Word, call, fenced, joined, ratio, row
 from symbn.errors import counted
 from symbn.explain.brackets import plus, times
 from symbn.explain.notation import Notation, Style

@@ -14,9 +14,9 @@ from symbn.model.model import Model
 from symbn.model.table import Array
 from symbn.plan.relevance import Selection
 from symbn.plan.steps import Scope
-from symbn.sampling import gibbs
+from symbn.sampling.blocks import NoEstimateError, Tables, blocks_of, members
 from symbn.sampling.forward import batches, extend, scouts
-from symbn.sampling.gibbs import NoEstimateError, Schedule
+from symbn.sampling.gibbs import Schedule, schedule, walk
 from symbn.sampling.tally import Chained, Estimates, Target, Weighted
 
 FEWEST_EFFECTIVE = 30
@@ -108,7 +108,7 @@ def _scout(
 
 def chains(selection: Selection, rest: Sequence[int], targets: Sequence[Target], count: int, random: Generator) -> Run:
     """Gibbs sampling of the selection. The `rest` have no evidence below them, so they are drawn forward from it."""
-    model, plan = selection.model, gibbs.schedule(count)
+    model, plan = selection.model, schedule(count)
     if count < _FEWEST_FOR_GIBBS:
         raise NoEstimateError(
             f"there is no usable estimate: Gibbs sampling needs {_FEWEST_FOR_GIBBS} samples to compare its chains",
@@ -116,11 +116,11 @@ def chains(selection: Selection, rest: Sequence[int], targets: Sequence[Target],
         )
     if max(model.cells(target.axes) for target in targets) * plan.chains > limits.TABLE_ENTRIES:
         raise LimitError("this table has too many rows to count for each Gibbs chain", hint="Use `using weighting`.")
-    blocks = gibbs.blocks(selection)
+    blocks = blocks_of(selection, tables := Tables(selection))
     tallies = [Chained(model, target, plan.chains) for target in targets]
     # A chain that is stuck on any variable biases the answer, even if the answer's own R-hat looks well.
     watched = [Chained(model, Target((variable,)), plan.chains) for variable in selection.sizes]
-    for batch in gibbs.walk(selection, blocks, plan, random):
+    for batch in walk(selection, tables, blocks, plan, random):
         whole = extend(model, rest, {}, batch, random)
         for tally in (*tallies, *watched):
             tally.add(whole)
@@ -139,5 +139,5 @@ def chains(selection: Selection, rest: Sequence[int], targets: Sequence[Target],
         samples,
         schedule=plan,
         r_hat=max(r_hat, *(tally.r_hat() for tally in tallies)),
-        blocks=[block.variables for block in blocks],
+        blocks=[tuple(sorted(members(block))) for block in blocks],
     )

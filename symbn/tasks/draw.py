@@ -14,12 +14,12 @@ from symbn.model.gates import own_variables
 from symbn.model.model import Model
 from symbn.model.questions import Actions, Draw, Marginals, Probability, Sampler
 from symbn.sampling import replay
-from symbn.sampling.gibbs import NoEstimateError
+from symbn.sampling.blocks import NoEstimateError
 from symbn.sampling.replay import Conditional, GibbsStep, OutOfNumbersError, Sample
 from symbn.sampling.tally import Target
 from symbn.tasks.drawable import check_sampler, refuse_order, require_tables
 from symbn.tasks.evidence import act, can_happen, impossible
-from symbn.tasks.probability import _refuse_too_many_rows, axes_of, rows_of
+from symbn.tasks.probability import axes_of, refuse_too_many_rows, rows_of
 from symbn.tasks.problem import Problem
 
 _DRAWS_BEFORE_GIVING_UP = 20_000
@@ -119,7 +119,7 @@ def _conditional_rows(model: Model, found: Conditional) -> list[dict[str, Any]]:
 def targets_of(model: Model, question: Probability | Marginals) -> list[Target]:
     if isinstance(question, Marginals):
         return [Target((variable,)) for variable in own_variables(model)]
-    _refuse_too_many_rows(model, axes_of(question))
+    refuse_too_many_rows(model, axes_of(question))
     return [Target(axes_of(question), question.each, question.event)]
 
 

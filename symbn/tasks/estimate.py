@@ -14,8 +14,8 @@ from symbn.model.questions import Marginals, Probability, Sampler
 from symbn.plan.relevance import narrow, select
 from symbn.plan.zeros import possible_states
 from symbn.sampling import methods, replay
+from symbn.sampling.blocks import NoEstimateError
 from symbn.sampling.forward import parents_first
-from symbn.sampling.gibbs import NoEstimateError
 from symbn.sampling.methods import Run
 from symbn.sampling.tally import Estimates, Target
 from symbn.tasks.draw import Counted, count_samples, headline, targets_of

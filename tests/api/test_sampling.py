@@ -1,0 +1,69 @@
+import csv
+import gzip
+import math
+
+import pytest
+
+import symbn
+from symbn.api.sampling import convergence
+from symbn.errors import LimitError, SymbnError
+from symbn.formats.spreadsheet import unguarded
+from symbn.shells.cli import main
+
+
+def test_cases_follow_the_network():
+    network, count = symbn.load("student"), 40_000
+    cases, marginals = network.sample(count, seed=3), network.marginals()
+    assert tuple(cases) == network.variables
+    for name, column in cases.items():
+        for state in network.states(name):
+            assert (column == state).sum() / count == pytest.approx(float(marginals[name][state]), abs=0.01)
+
+
+def test_letters_take_their_values_and_decisions_must_be_set():
+    machine = symbn.load("machine")
+    cases = machine.sample(5000, do={"Inspect": "no", "Action": "repair"})
+    assert set(cases["Finding"]) == {"none"}
+    assert (cases["Condition"] == "faulty").mean() == pytest.approx(0.1, abs=0.02)
+    with pytest.raises(SymbnError, match="--do Inspect=yes"):
+        machine.sample(5)
+    with pytest.raises(LimitError):
+        symbn.load("asia").sample(10**9)
+
+
+@pytest.mark.parametrize("name", ["cases.csv", "cases.csv.gz"])
+def test_the_command_writes_the_cases_that_python_gives(tmp_path, name):
+    (path := tmp_path / "odd.bn").write_text('"=A": "=1+1", "a, b", "é"\nP("=A") = 0.2, 0.3, 0.5\nP(B) = 0.5', "utf-8")
+    assert main(["sample", str(path), "-n", "20000", "--seed", "7", "--do", "B=F", "-o", str(tmp_path / name)]) == 0
+    with (gzip.open if name.endswith("gz") else open)(tmp_path / name, "rt", encoding="utf-8", newline="") as file:
+        columns = list(zip(*csv.reader(file), strict=True))
+    assert not any(cell.startswith("=") for cell in columns[0])
+    cases = symbn.load(path).sample(20_000, seed=7, do={"B": False})
+    assert [list(map(unguarded, column)) for column in columns] == [[key, *column] for key, column in cases.items()]
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
+    def interrupted(*_):
+        yield b"half"
+        raise KeyboardInterrupt
+
+    (path := tmp_path / "cases.csv").write_text("old")
+    assert main(["sample", "umbrella", "-o", str(path)]) == 1
+    monkeypatch.setattr("symbn.shells.commands.sample.sample_csv", interrupted)
+    assert main(["sample", "asia", "-o", str(path)]) == 130
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_on_the_commute_rejection_fails_where_weighting_succeeds():
+    chart = convergence(symbn.load("commute").model, "P(S | C, O)", samples=3000, seeds=5).content
+    rejection, weighting, gibbs = chart.series
+    at = rejection.x.index(30)
+    assert math.isnan(rejection.y[at])
+    assert "no usable estimate" in rejection.label
+    assert max(weighting.y[-1], gibbs.y[-1]) < 0.02 < rejection.y[-1]
+
+
+@pytest.mark.parametrize("question", ["MPE(C)", "P(S | C) using gibbs()", "P(s | s)", "P(S) with P(S) = q"])
+def test_a_plot_needs_an_uncertain_probability_in_numbers(question):
+    with pytest.raises(SymbnError):
+        convergence(symbn.load("commute").model, question, samples=30, seeds=2)
