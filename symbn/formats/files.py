@@ -21,14 +21,17 @@ _CHUNK = 2**20
 _STANDARD_STREAMS = {"-": 1, "/dev/stdout": 1, "/dev/fd/1": 1, "/dev/stderr": 2, "/dev/fd/2": 2}
 
 
-def read_bytes(path: PathLike) -> bytes:
-    """The contents of a file, or of standard input for `-`, decompressed if they are gzipped."""
+def read_bytes(path: PathLike, limit: int | None = None) -> bytes:
+    """The contents of a file, or of standard input for `-`, decompressed if they are gzipped.
+
+    The limit on their size is by default that of a network file.
+    """
     name = os.fspath(path)
     try:
         if name == "-":
-            return decompressed(_bounded(sys.stdin.buffer, "standard input"), "standard input")
+            return decompressed(_bounded(sys.stdin.buffer, "standard input", limit), "standard input", limit)
         with open(os.path.expanduser(name), "rb") as file:
-            return decompressed(_bounded(file, name), name)
+            return decompressed(_bounded(file, name, limit), name, limit)
     except FileNotFoundError:
         raise SymbnError(f"there is no file {name}") from None
     except IsADirectoryError:
@@ -37,23 +40,23 @@ def read_bytes(path: PathLike) -> bytes:
         raise SymbnError(f"cannot read {name}: {_reason(error)}") from None
 
 
-def decompressed(data: bytes, name: str) -> bytes:
+def decompressed(data: bytes, name: str, limit: int | None = None) -> bytes:
     """The data itself, unless it is gzipped."""
     if not data.startswith(_GZIP_MAGIC):
         return data
     try:
-        return _bounded(gzip.GzipFile(fileobj=io.BytesIO(data)), name)
+        return _bounded(gzip.GzipFile(fileobj=io.BytesIO(data)), name, limit)
     except (OSError, EOFError, zlib.error) as error:
         raise SymbnError(f"{name} is a damaged gzip file: {error}", hint="Copy or download it again.") from None
 
 
-def _bounded(file: BinaryIO | gzip.GzipFile, name: str) -> bytes:
+def _bounded(file: BinaryIO | gzip.GzipFile, name: str, limit: int | None) -> bytes:
     chunks = []
-    room = limits.FILE_BYTES
+    room = limit = limit or limits.FILE_BYTES
     while chunk := file.read(_CHUNK):
         chunks.append(chunk)
         if (room := room - len(chunk)) < 0:
-            raise LimitError(f"{name} holds more than {limits.FILE_BYTES // 2**20:,} MB, which is the limit")
+            raise LimitError(f"{name} holds more than {limit // 2**20:,} MB, which is the limit")
     return b"".join(chunks)
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
+from symbn import limits
 from symbn.errors import SymbnError, counted, listing
 from symbn.formats.files import decode, read_bytes
 from symbn.model.table import Array
@@ -47,7 +48,8 @@ class Sheet(NamedTuple):
 def read_sheet(source: Any, is_known: IsKnown, sheet: str | None = None) -> Sheet:
     """`sheet` chooses among those of a workbook."""
     if isinstance(source, str | os.PathLike):
-        name, contents = "standard input" if source == "-" else os.fspath(source), read_bytes(source)
+        name = "standard input" if source == "-" else os.fspath(source)
+        contents = read_bytes(source, limits.DATA_BYTES)
         if contents.startswith(_WORKBOOKS):
             return _from_workbook(name, contents, is_known, sheet)
         if sheet is not None:

@@ -100,6 +100,14 @@ def test_bad_files_are_named(read, contents, options, words):
         read(contents, **options)
 
 
+def test_records_have_a_limit_of_their_own(read, monkeypatch):
+    monkeypatch.setattr("symbn.limits.FILE_BYTES", 10)
+    assert cases(read(gzip.compress(CLEAN.encode()))) == RECORDS
+    monkeypatch.setattr("symbn.limits.DATA_BYTES", 10)
+    with pytest.raises(symbn.LimitError):
+        read(CLEAN)
+
+
 def test_a_number_with_two_readings_is_not_guessed(read):
     with pytest.raises(symbn.SymbnError, match=r'no state "1\.000"'):
         read("A\n1.000\n", symbn.parse("A: 1, 1000").model)
