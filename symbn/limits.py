@@ -47,6 +47,12 @@ SAMPLE_CELLS = 250_000_000
 PAGE_SECONDS = 60
 """One question on the page, unless the user allows more."""
 
+ENTRY_SYMBOLS = 2_000
+"""Entries that `in terms of *` turns into symbols."""
+
+ROOT_DEGREE = 400
+"""The degree of an irreducible polynomial whose roots `solve` or `range` needs."""
+
 SECONDS = 600.0
 """The predicted time of one plan, unless the user allows more."""
 

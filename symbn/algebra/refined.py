@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
+from math import inf
 from typing import TYPE_CHECKING, TypeAlias
 
 from symbn.algebra.digits import rounded_text
@@ -20,21 +21,20 @@ _WIDE = Context(24, Emin=MIN_EMIN, Emax=MAX_EMAX)
 class Refined(Interval):
     """A number given only by its decimal, whose interval narrows until the digits that are asked for are settled.
 
-    `bounds(bits)` encloses it ever more closely, and exactly if it is rational. It is for reading, not for arithmetic.
+    `bounds(bits)` encloses it ever more closely. It is for reading, not for arithmetic.
     """
 
     __slots__ = ("bounds",)
 
     def __init__(self, bounds: Callable[[int], Bounds]) -> None:
-        super().__init__(Decimal("-Infinity"), Decimal("Infinity"))
+        super().__init__(-inf, inf)
         self.bounds = bounds
 
     def rounded_text(self, digits: int) -> str:
         bits = 4 * digits + 64
         while True:
             low, high = self.bounds(bits)
-            text = rounded_text(low, digits)
-            if low is high or text == rounded_text(high, digits):
+            if (text := rounded_text(low, digits)) == rounded_text(high, digits):
                 return text
             bits *= 2
 
@@ -43,8 +43,23 @@ class Refined(Interval):
         return float(decimal) if abs(decimal.adjusted()) < 300 else decimal
 
 
+class _Rational(Refined):
+    __slots__ = ("number", "texts")
+
+    def __init__(self, number: Fraction) -> None:
+        super().__init__(lambda _: (number, number))
+        self.number = number
+        self.texts: dict[int, str] = {}
+
+    def rounded_text(self, digits: int) -> str:
+        """Remembered, since the same number may fill a column of a long table."""
+        if digits not in self.texts:
+            self.texts[digits] = rounded_text(self.number, digits)
+        return self.texts[digits]
+
+
 def decimal(number: Fraction) -> Refined:
-    return Refined(lambda _: (number, number))
+    return _Rational(number)
 
 
 def irrational(compute: Callable[..., "arb"], *arguments: Fraction) -> Refined:
@@ -78,11 +93,26 @@ def square_root(number: Interval) -> Interval:
     return Interval(_WIDE.next_minus(low), _WIDE.next_plus(high))
 
 
+class _Lenient(Interval):
+    """One of many numbers in a table, which is given to fewer digits sooner than have them all worked exactly."""
+
+    __slots__ = ()
+
+    def rounded_text(self, digits: int) -> str:
+        try:
+            return super().rounded_text(digits)
+        except UndecidedError:
+            if digits == 1:
+                raise
+            return self.rounded_text(min(digits - 1, _WIDE.prec))
+
+
 def settled(number: Scalar) -> Scalar:
     """The number, or None if it is an interval too wide to give a float: a zero that floats cannot prove, mostly."""
+    if type(number) is not Interval:
+        return number
     try:
-        if type(number) is Interval:
-            number.as_float()
+        number.as_float()
     except UndecidedError:
         return None
-    return number
+    return _Lenient(number.low, number.high)

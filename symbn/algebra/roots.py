@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cmp_to_key, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from symbn import limits
 from symbn.algebra.digits import fraction_text
 from symbn.algebra.formula import Exact, Formula, from_flint, quotient, ring, to_flint
 from symbn.algebra.functions import factors, parts, polynomial
@@ -15,7 +16,6 @@ from symbn.errors import LimitError
 if TYPE_CHECKING:
     from flint import fmpq_poly
 
-_DEGREE = 400
 _SMALL_PRIMES = [n for n in range(2, 200) if all(n % divisor for divisor in range(2, n))]
 
 
@@ -131,9 +131,9 @@ def real_roots(value: Exact) -> list[Real]:
     for factor in factors(value):
         for whole, _ in _univariate(factor).numer().factor()[1]:
             rising = tuple(map(int, whole.coeffs()))
-            if len(rising) > _DEGREE + 1:
-                cause = f"this needs the roots of a polynomial of degree {len(rising) - 1:,}; the limit is {_DEGREE}"
-                raise LimitError(cause)
+            if len(rising) > limits.ROOT_DEGREE + 1:
+                cause = f"this needs the roots of a polynomial of degree {len(rising) - 1:,}"
+                raise LimitError(f"{cause}, and the limit is {limits.ROOT_DEGREE}")
             if len(rising) == 2:
                 found.append(Fraction(-rising[0], rising[1]))
             else:

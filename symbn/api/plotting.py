@@ -82,9 +82,11 @@ def _single(model: Model, question: q.Expression) -> q.Expression:
     return q.Probability(all_of([*truths, question.event]), (), question.given, (), question.actions)
 
 
-def coefficients(model: Model, question: q.Probability, entry: Entry) -> tuple[Fraction, Fraction, Fraction, Fraction]:
+def coefficients(
+    model: Model, question: q.Probability, entry: Entry, clauses: q.Clauses = q.NO_CLAUSES
+) -> tuple[Fraction, Fraction, Fraction, Fraction]:
     """Whole a, b, c, d such that the probability is (ax + b)/(cx + d) when the entry is x."""
-    problem = pose(model, q.NO_CLAUSES, Settings())
+    problem = pose(model, clauses, Settings())
     function = function_of(solve, problem, _single(model, question), [entry])
     if function.others:
         raise SymbnError("the network's letters need values first", hint="Give each one, as in `let p = 0.3`.")

@@ -150,7 +150,12 @@ def tornado(write: Notation, ranking: Ranking) -> Tornado | None:
     for each in ranking.ranked(range(min(SHOWN, len(ranking.order)))) if len(ranking.order) else ():
         ends = [max(each.current - SWING, Fraction(0)), min(each.current + SWING, Fraction(1))]
         try:
-            values = [each.curve(x) if each.curve else each.function and each.function.at({"x": x}) for x in ends]
+            values = [
+                each.effect.curve(x)
+                if each.effect.curve
+                else each.effect.function and each.effect.function.at({"x": x})
+                for x in ends
+            ]
         except ZeroDivisionError:
             continue
         if values[0] is not None and _float(values[0]) != _float(values[1]):

@@ -137,7 +137,9 @@ def _coefficient_text(term: _Term) -> str:
 def _length(terms: _Sum) -> int:
     """Signs between terms weigh more than digits, since they are what makes a formula hard to take in."""
     return sum(
-        3 + len(_coefficient_text(term)) + sum(_base_length(base) + (power > 1) for base, power in term.powers)
+        3
+        + len(_coefficient_text(term).replace("/", "( / )"))
+        + sum(_base_length(base) + (power > 1) for base, power in term.powers)
         for term in terms
     )
 

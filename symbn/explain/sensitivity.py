@@ -22,7 +22,7 @@ def explain(problem: Problem, result: Ranking, style: Style) -> list[Block]:
     write, of = Notation(problem.model, style), result.question.of
     live = len(result.order)
     ranked = list(result.ranked(range(live if style.full else min(live, SHOWN)))) if live else []
-    ranked = [each for each in ranked if isinstance(each.first, Interval) or each.first]
+    ranked = [each for each in ranked if isinstance(each.effect.first, Interval) or each.effect.first]
     blocks: list[Block] = [Heading(("Sensitivity of ", write.expression(of)))]
     if style.working:
         blocks += _working(write, result, ranked)
@@ -44,8 +44,8 @@ def explain(problem: Problem, result: Ranking, style: Style) -> list[Block]:
 
 def decimal(write: Notation, value: Scalar, digits: int | None = None) -> Cell:
     """A rounded number in a table. In floats, a question mark is what the error bound does not settle."""
-    if isinstance(value, Fraction | Interval) and settled(value) is not None:
-        return Number(decimal_text(value, min(digits or write.style.digits, write.style.digits)))
+    if isinstance(number := settled(value), Fraction | Interval):
+        return Number(decimal_text(number, min(digits or write.style.digits, write.style.digits)))
     return "—" if value is None else "?"
 
 
@@ -56,11 +56,17 @@ def _bars(values: list[Scalar]) -> list[Bar]:
 
 def _ranking(write: Notation, ranked: list[Ranked], *, stable: bool) -> Table:
     rows = []
-    for each, bar in zip(ranked, _bars([each.first for each in ranked]), strict=True):
-        ends = [decimal(write, end, 3) for end in each.stable or ()]
+    for each, bar in zip(ranked, _bars([each.effect.first for each in ranked]), strict=True):
+        ends = [decimal(write, end, 3) for end in each.effect.stable or ()]
         numbers = [end for end in ends if isinstance(end, Number)]
         interval = fenced(*numbers, brackets="[]") if len(numbers) == 2 else "?"
-        cells = (write.entry(each.entry), decimal(write, each.current), decimal(write, each.first), bar, interval)
+        cells = (
+            write.entry(each.entry),
+            decimal(write, each.current),
+            decimal(write, each.effect.first),
+            bar,
+            interval,
+        )
         rows.append(cells[: 4 + stable])
     return Table(tuple(rows), ("entry", "now", "derivative", "", "same top state")[: 4 + stable], "lrr")
 
@@ -95,13 +101,19 @@ def _working(write: Notation, result: Ranking, ranked: list[Ranked]) -> Iterator
     rows = [
         (write.entry(each.entry), *(decimal(write, n, 4) for n in (curve.a, curve.b, curve.c, curve.d)))
         for each in ranked
-        if (curve := each.curve) is not None
+        if (curve := each.effect.curve) is not None
     ]
     sentence = "One pass back through the elimination gives every entry's coefficients, scaled so that cx + d is now 1."
     yield Step(sentence, (Table(tuple(rows), ("entry", a, b, c, d), "lrrrr"),) * bool(rows))
     chain = "" if isinstance(result.question.of, Probability) else " The chain rule carries that through the formula."
     rows = [
-        (write.entry(each.entry), *(decimal(write, n, 4) for n in (each.first, each.second, each.largest, each.vertex)))
+        (
+            write.entry(each.entry),
+            *(
+                decimal(write, n, 4)
+                for n in (each.effect.first, each.effect.second, each.effect.largest, each.effect.vertex)
+            ),
+        )
         for each in ranked
     ]
     quotient = ratio(row(product(a, d), "-", product(b, c)), sup(fenced(below), 2))

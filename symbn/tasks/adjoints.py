@@ -5,7 +5,6 @@ Both are linear in each row of each table, so the adjoints at the current number
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -84,6 +83,8 @@ class Pass(NamedTuple):
     """By variable. A table that is missing here does not matter."""
     cells: int
     """The work of the forward plan."""
+    upstream: Collection[int]
+    """The evidence's ancestors, whose tables alone P(e) depends on."""
 
 
 def reverse_pass(
@@ -122,7 +123,8 @@ def reverse_pass(
         raise _impossible(problem, target.question)
     shares, cells = arithmetic.quotients(by_class, total), sum([step.cells for step in plan.steps])
     found = dict(zip(slots, adjoints, strict=True))
-    return Pass(selection, arithmetic, axis, states if each_state else (0,), total, shares, found, cells)
+    upstream = model.graph.ancestors(selection.observed)
+    return Pass(selection, arithmetic, axis, states if each_state else (0,), total, shares, found, cells, upstream)
 
 
 @lru_cache(maxsize=256)
@@ -145,31 +147,43 @@ def _opened(model: Model, entries: Collection[Entry]) -> Model:
     return replace(model, tables=tuple(tables))
 
 
-def slopes(done: Pass, entry: Entry, *, equal: bool) -> list[Scalar] | None:
-    """For each class, the derivative of P(class, e) by an entry whose row follows it, over P(e). None if all are 0.
+class Motion(NamedTuple):
+    """For each class, P(class, e) and its derivative by an entry whose row follows it, both over P(e)."""
 
-    With adjoints g and m = Σ θ g over the row, that is (g − m)/(1 − θ). Equal shares are those of a uniform row.
+    shares: list[Scalar]
+    slopes: list[Scalar]
+
+
+def motion(done: Pass, entry: Entry, *, equal: bool) -> Motion | None:
+    """None if the entry's row has no effect. With adjoints g and m = Σ θ g over the row, a slope is (g − m)/(1 − θ).
+
+    Equal shares are the proportions of a uniform row. They move the rest of the row even before the entry moves.
     """
     arithmetic, axis, variable = done.arithmetic, done.axis, entry.variable
-    adjoints = _row(done, entry)
-    if adjoints is None:
+    if (adjoints := row_adjoints(done, entry)) is None:
         return None
     table = done.selection.model.table(variable)
     width, current = table.shape[-1], table[entry.cell]
-    if equal or current == 1:
-        summed = arithmetic.quotients(sum_to(adjoints, (axis,), arithmetic), done.total)
-        current, means = Fraction(1, width), [each / width for each in summed]
-    else:
-        array, scale = arithmetic.convert(table)
-        step = Step(0, (0, 1), (variable,), (axis,), adjoints.array.size)
-        weighted = arithmetic.combine(step, [adjoints, Factor((variable,), array[entry.row], scale)])
-        means = arithmetic.quotients(weighted, done.total)
+    array, scale = arithmetic.convert(table)
+    step = Step(0, (0, 1), (variable,), (axis,), adjoints.array.size)
+    weighted = arithmetic.combine(step, [adjoints, Factor((variable,), array[entry.row], scale)])
+    means = arithmetic.quotients(weighted, done.total)
     own = arithmetic.quotients(Factor((axis,), adjoints.array[entry.state], adjoints.scale), done.total)
-    rest = 1 - current
-    return [(g - mean) / rest for g, mean in zip(own, means, strict=True)]
+    if current != 1 and (width == 2 or not equal):
+        rest = 1 - current
+        return Motion(done.shares, [(g - mean) / rest for g, mean in zip(own, means, strict=True)])
+    sums = arithmetic.quotients(sum_to(adjoints, (axis,), arithmetic), done.total)
+    others = [(total - g) / (width - 1) for g, total in zip(own, sums, strict=True)]
+    slopes = [g - other for g, other in zip(own, others, strict=True)]
+    if current == 1:
+        return Motion(done.shares, slopes)
+    columns = zip(done.shares, means, others, slopes, strict=True)
+    masses = [share - mean + other + current * slope for share, mean, other, slope in columns]
+    total = sum(masses)
+    return Motion([mass / total for mass in masses], [slope / total for slope in slopes])
 
 
-def _row(done: Pass, entry: Entry) -> Factor | None:
+def row_adjoints(done: Pass, entry: Entry) -> Factor | None:
     """The adjoints of an entry's row, over its variable and the classes."""
     if (adjoint := done.adjoints.get(entry.variable)) is None:
         return None

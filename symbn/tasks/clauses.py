@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symbn import limits
 from symbn.algebra.formula import Exact, letter
 from symbn.algebra.functions import compose, fresh, letters_of
 from symbn.errors import LimitError, SymbnError, listing
@@ -19,8 +20,6 @@ from symbn.model.table import Entry, from_entries, from_weights
 from symbn.tasks.calculation import bindings, in_letters
 from symbn.tasks.evidence import refuse_undefined_rows
 from symbn.tasks.problem import Problem, Settings
-
-_SYMBOLS = 2000
 
 
 def pose(model: Model, clauses: q.Clauses, settings: Settings) -> Problem:
@@ -148,9 +147,9 @@ def _every_entry(model: Model, changes: Mapping[Entry, Exact]) -> tuple[Model, l
     """All the free entries, but for the rows that `with` has set. A variable without a table gets one."""
     chance = [variable for variable in range(len(model.variables)) if variable not in model.decisions]
     count = sum(model.cells(model.graph.parents[v]) * (model.sizes[v] - 1) for v in chance)
-    if count > _SYMBOLS:
+    if count > limits.ENTRY_SYMBOLS:
         raise LimitError(
-            f"`in terms of *` would make {count:,} symbols, and the limit is {_SYMBOLS:,}",
+            f"`in terms of *` would make {count:,} symbols, and the limit is {limits.ENTRY_SYMBOLS:,}",
             hint="Name the entries that you want, or rank them all with sensitivity(...).",
         )
     tables, given = list(model.tables), {entry[:2] for entry in changes}

@@ -15,7 +15,7 @@ from symbn.model.questions import Expression, Letter, Probability
 from symbn.model.table import Entry
 from symbn.numeric.floats import FLOATS
 from symbn.numeric.integers import INTEGERS
-from symbn.tasks.adjoints import Pass, Target, require_numbers, reverse_pass, slopes, target_of
+from symbn.tasks.adjoints import Motion, Pass, Target, motion, require_numbers, reverse_pass, target_of
 from symbn.tasks.calculation import fold, leaves, letter_value
 from symbn.tasks.clauses import free_letters
 from symbn.tasks.problem import Problem
@@ -89,14 +89,20 @@ class Varying(NamedTuple):
 
         return fold(self.expression, leaf)
 
-    def slopes(self, entry: Entry, *, equal: bool = False) -> dict[Probability, list[Scalar] | None]:
-        equal = equal or self.problem.clauses.equal_shares
-        return {question: slopes(done, entry, equal=equal) for question, done in self.passes.items()}
+    def motions(self, entry: Entry) -> dict[Probability, Motion | None]:
+        equal = self.problem.clauses.equal_shares
+        return {question: motion(done, entry, equal=equal) for question, done in self.passes.items()}
 
-    def curves(self, entry: Entry, moves: Mapping[Probability, list[Scalar] | None]) -> dict[Probability, Curve]:
-        """Each probability's curve, given its `slopes`."""
-        at = self.problem.model.table(entry.variable)[entry.cell]
-        return {question: _curve(done, entry, at, moves[question]) for question, done in self.passes.items()}
+    def curves(self, entry: Entry, motions: Mapping[Probability, Motion | None] = {}) -> dict[Probability, Curve]:
+        """Each probability's curve. Its `motions` may be given, if they are known."""
+        at, motions = self.problem.model.table(entry.variable)[entry.cell], motions or self.motions(entry)
+        return {question: _curve(done, entry, at, motions[question]) for question, done in self.passes.items()}
+
+    def weight(self, part: Expression) -> Scalar:
+        """The formula's derivative by one of its probabilities or letters."""
+        values: dict[Expression, Scalar] = {q: _asked(done, done.shares) for q, done in self.passes.items()}
+        value = letter_value(self.problem, part.name) if isinstance(part, Letter) else values[part]
+        return constant(self.evaluate(values | {part: Taylor(value, Fraction(1))})).first
 
     def taylor(self, curves: Mapping[Probability, Curve]) -> Taylor:
         return constant(self.evaluate({question: curve.taylor for question, curve in curves.items()}))
@@ -112,20 +118,20 @@ def _asked(done: Pass, by_class: Sequence[Scalar]) -> Scalar:
     return sum(others, first)
 
 
-def _curve(done: Pass, entry: Entry, at: Scalar, moves: list[Scalar] | None) -> Curve:
-    value = _asked(done, done.shares)
-    if moves is None:
-        return Curve(at, value)
+def _curve(done: Pass, entry: Entry, at: Scalar, moving: Motion | None) -> Curve:
+    if moving is None:
+        return Curve(at, _asked(done, done.shares))
+    value, moves = _asked(done, moving.shares), moving.slopes
     # Floats would not cancel to the exact zero that the graph proves.
-    graph, observed = done.selection.model.graph, done.selection.observed
-    straight = isinstance(value, Interval) and entry.variable not in graph.ancestors(observed)
+    straight = isinstance(value, Interval) and entry.variable not in done.upstream
     return Curve(at, value, _asked(done, moves), _ZERO if straight else sum(moves[1:], moves[0]))
 
 
-def stable_interval(at: Scalar, shares: Sequence[Scalar], moves: Sequence[Scalar] | None) -> list[Scalar]:
+def stable_interval(at: Scalar, moving: Motion | None) -> list[Scalar]:
     """The values of the entry for which the most probable state, the first of them if several tie, stays so."""
     low, high = Fraction(0), Fraction(1)
-    if moves is not None:
+    if moving is not None:
+        shares, moves = moving
         best = max(range(len(shares)), key=shares.__getitem__)
         for state in range(len(shares)):
             if state != best:

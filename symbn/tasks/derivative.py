@@ -40,7 +40,7 @@ def differentiate(solve: Solver, problem: Problem, question: Derivative) -> Deri
     of, by = question.of, question.by
     if len(by) <= 2 and isinstance(entry := by[0], Entry) and (targets := plain_targets(problem, of, by)) is not None:
         varying = vary(problem, of, targets, [entry], exact=problem.settings.exact)
-        taylor = varying.taylor(varying.curves(entry, varying.slopes(entry)))
+        taylor = varying.taylor(varying.curves(entry))
         return Derived(question, taylor.first if len(by) == 1 else taylor.second)
     function = function_of(solve, problem, of, by)
     if function.point:

@@ -58,9 +58,11 @@ class Function(NamedTuple):
 
 def plain_targets(problem: Problem, expression: Expression, unknowns: Sequence[Unknown]) -> list[Target] | None:
     """The probabilities, if one reverse pass each can stand in for polynomials: one entry varies, among numbers."""
-    if len(set(unknowns)) > 1 or isinstance(unknowns[0], str) or problem.model.letters:
+    if len(set(unknowns)) != 1 or isinstance(unknowns[0], str) or problem.model.letters:
         return None
     if problem.settings.working or problem.clauses.method != "elimination":
+        return None
+    if any(table is not None and table.has_zero_row for table in problem.model.tables):
         return None
     parts = dict.fromkeys(leaves(expression))
     if not all(isinstance(p, Probability) or (isinstance(p, Letter) and p.name in problem.values) for p in parts):
@@ -72,11 +74,11 @@ def plain_targets(problem: Problem, expression: Expression, unknowns: Sequence[U
 def function_of(solve: Solver, problem: Problem, expression: Expression, unknowns: Sequence[Unknown]) -> Function:
     problem = problem._replace(settings=problem.settings._replace(exact=True))
     free, names, point = release(problem, unknowns)
-    entry = unknowns[0]
     if _can_happen(problem, expression) and (targets := plain_targets(problem, expression, unknowns)) is not None:
+        entry = unknowns[0]
         assert isinstance(entry, Entry)
         varying, x = vary(problem, expression, targets, [entry], exact=True), letter(names[entry])
-        curves = varying.curves(entry, varying.slopes(entry))
+        curves = varying.curves(entry)
         zeros = (*divisors_in(varying, curves, x), *impossible_ends(problem, expression, entry, x))
         return Function(expression, free, names, point, [(Span(None, None), varying.function(curves, x))], None, zeros)
     record = calculate(solve, free, expression)

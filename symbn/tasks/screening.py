@@ -12,10 +12,8 @@ import numpy as np
 
 from symbn.algebra.interval import Interval, UndecidedError
 from symbn.algebra.scalar import Scalar
-from symbn.algebra.taylor import Taylor, constant
 from symbn.model.gates import own_variables
 from symbn.model.model import Model
-from symbn.model.questions import Probability
 from symbn.model.table import Array, Entry
 from symbn.numeric.arithmetic import expand, spread
 from symbn.tasks.adjoints import Pass, Target
@@ -126,8 +124,7 @@ def derivatives(layout: Layout, rough: Varying) -> Screen:
     for question, done in rough.passes.items():
         yes, no = done.shares
         if rough.expression is not question:
-            values: dict[Probability, Scalar] = {each: Taylor(d.shares[0]) for each, d in rough.passes.items()}
-            weight = constant(rough.evaluate(values | {question: Taylor(yes, 1)})).first
+            weight = rough.weight(question)
             yes, no = weight * yes, weight * no
         terms.append((done, no, yes))
     return combination(layout, terms, equal=rough.problem.clauses.equal_shares)
@@ -148,7 +145,7 @@ def combination(layout: Layout, terms: Sequence[tuple[Pass, Scalar, Scalar]], *,
                 abs(u) + 2 * u_error / slack,
                 abs(v) + 2 * v_error / slack,
             )
-        uniform = (layout.rest == 0) | equal
+        uniform = layout.rest == 0
         share, rest = layout.current, layout.rest
         if uniform.any():
             even = 1 / np.repeat(layout.widths, layout.widths)
@@ -160,6 +157,9 @@ def combination(layout: Layout, terms: Sequence[tuple[Pass, Scalar, Scalar]], *,
         error = (free[1] + means[1] + 1e-300 * (_row_sums(layout, free[1:])[0] > 0)) / rest
         estimate = (free[0] - means[0]) / rest
     sure = np.isfinite(estimate + error)
+    if equal:
+        # Sharing equally moves a longer row away from the point at which the pass was made.
+        sure &= (error == 0) | (layout.widths.repeat(layout.widths) == 2)
     return Screen(estimate, error) if sure.all() else Screen(np.where(sure, estimate, 0), np.where(sure, error, np.inf))
 
 

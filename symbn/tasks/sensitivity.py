@@ -17,13 +17,12 @@ from symbn.algebra.functions import compose, derivative, hyperbola, letters_of
 from symbn.algebra.interval import Interval, UndecidedError
 from symbn.algebra.refined import decimal, settled
 from symbn.algebra.scalar import Scalar
-from symbn.algebra.taylor import Taylor, constant
 from symbn.model.model import Model
 from symbn.model.names import model_row_text
 from symbn.model.questions import Expression, Letter, Probability, Sensitivity
 from symbn.model.table import Array, Entry
 from symbn.tasks import screening
-from symbn.tasks.adjoints import Target
+from symbn.tasks.adjoints import Target, row_adjoints
 from symbn.tasks.calculation import leaves, letter_value
 from symbn.tasks.clauses import release
 from symbn.tasks.curves import Curve, Varying, stable_interval, targets_of, vary
@@ -34,11 +33,9 @@ SHOWN = 20
 _ROWS_IN_JSON, _LONG_ROWS_IN_JSON = 2000, 100
 
 
-class Ranked(NamedTuple):
-    """One entry's effect. In floats, whatever the error bound cannot settle is None."""
+class Effect(NamedTuple):
+    """How the formula moves with one entry. In floats, whatever the error bound cannot settle is None."""
 
-    entry: Entry
-    current: Scalar
     first: Scalar
     second: Scalar
     curve: Curve | None
@@ -55,6 +52,12 @@ class Ranked(NamedTuple):
     @property
     def vertex(self) -> Scalar:
         return _if_settled(lambda: self.curve and self.curve.vertex(self.first))
+
+
+class Ranked(NamedTuple):
+    entry: Entry
+    current: Scalar
+    effect: Effect
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,9 +77,9 @@ class Ranking:
     def light(self) -> bool:
         return self.rough is not None and screening.is_light(self.rough)
 
-    @property
+    @cached_property
     def exact(self) -> bool:
-        return self.problem.settings.exact or self.light or self.rough is None
+        return self.problem.settings.exact or self.light or bool(np.isinf(self.screen.error).any()) or not self.rough
 
     @cached_property
     def irrelevant(self) -> int:
@@ -110,10 +113,17 @@ class Ranking:
         """Entries with no effect come last, and among them those that cannot matter because of the graph."""
         stop = max(positions[0], positions[-1]) + 1
         varying, entries = self.top(max(stop, 2))
-        if stop > len(entries):
+        live = len(entries)
+        if stop > live:
             idle = map(self.layout.entry, np.flatnonzero(self.layout.listed & (self.screen.error == 0)).tolist())
             entries = list(islice(chain(entries, idle, screening.other_entries(self.layout)), stop))
-        return (_ranked(varying, entries[position]) for position in positions)
+        still = _ranked(varying, entries[live]).effect if stop > live else None
+        for position in positions:
+            entry = entries[position]
+            if position < live or still is None:
+                yield _ranked(varying, entry)
+            else:
+                yield Ranked(entry, self.problem.model.table(entry.variable)[entry.cell], still)
 
     @cached_property
     def value(self) -> Scalar:
@@ -136,7 +146,11 @@ class Ranking:
     def fields(self) -> dict[str, Any]:
         model, count = self.problem.model, self.count
         shown = min(count, _ROWS_IN_JSON if self.light else _LONG_ROWS_IN_JSON)
-        rows = LazyRows(count, lambda positions: (_row(model, each) for each in self.ranked(positions)), shown)
+
+        def make(positions: range) -> Iterator[dict[str, Any]]:
+            return (entry_fields(model, each.entry) | _effect_fields(each.effect) for each in self.ranked(positions))
+
+        rows = LazyRows(count, make, shown)
         fields = {"value": self.value, "entries": count, "irrelevant": self.irrelevant, "rows": rows}
         if self.layout.withheld:
             fields["withheld"] = self.layout.withheld
@@ -146,16 +160,12 @@ class Ranking:
 
     def table(self) -> Iterator[dict[str, Any]]:
         """Every row, flat and in decimals. The exact derivative is there too, unless the network makes it long."""
-        for rank, each in enumerate(self.ranked(range(self.count)) if self.count else (), 1):
-            row = _row(self.problem.model, each)
-            del row["event"], row["given"]
-            row["stable_low"], row["stable_high"] = row.pop("stable") or (None, None)
-            cells = {
-                "derivative" if key == "value" else key: decimal(cell) if isinstance(cell, Fraction) else cell
-                for key, cell in row.items()
-            }
-            exact = {"exact_derivative": each.first} if self.light and self.problem.settings.exact else {}
-            yield {"rank": rank} | cells | exact
+        last, cells = None, {}
+        for rank, (entry, current, effect) in enumerate(self.ranked(range(self.count)) if self.count else (), 1):
+            if effect is not last:
+                last, cells = effect, _cells(effect, exact=self.light and self.problem.settings.exact)
+            name = model_row_text(self.problem.model, *entry)
+            yield {"rank": rank, "entry": name, "current": _rounded(current)} | cells
 
 
 def sensitivity(solve: Solver, problem: Problem, question: Sensitivity) -> Ranking:
@@ -175,7 +185,7 @@ def sensitivity(solve: Solver, problem: Problem, question: Sensitivity) -> Ranki
 
 
 def _first(varying: Varying, entry: Entry) -> Scalar:
-    return varying.taylor(varying.curves(entry, varying.slopes(entry))).first
+    return varying.taylor(varying.curves(entry)).first
 
 
 def _if_settled(compute: Callable[[], Scalar]) -> Scalar:
@@ -186,13 +196,13 @@ def _if_settled(compute: Callable[[], Scalar]) -> Scalar:
 
 
 def _ranked(varying: Varying, entry: Entry) -> Ranked:
-    moves = varying.slopes(entry)
+    moves = varying.motions(entry)
     curves = varying.curves(entry, moves)
     current, taylor = varying.problem.model.table(entry.variable)[entry.cell], varying.taylor(curves)
     curve: Curve | None = Curve(current, taylor.value)
     function = stable = None
     if isinstance(of := varying.expression, Probability):
-        stable = _if_settled(lambda: stable_interval(current, varying.passes[of].shares, moves[of]))
+        stable = _if_settled(lambda: stable_interval(current, moves[of]))
         curve = curves[of] if isinstance(taylor.first, Interval) or taylor.first else curve
     elif isinstance(taylor.value, Interval):
         curve = None if any(moves.values()) else curve
@@ -202,7 +212,7 @@ def _ranked(varying: Varying, entry: Entry) -> Ranked:
         else:
             c = -taylor.second / (2 * taylor.first)
             curve = Curve(current, taylor.value, taylor.first + taylor.value * c, c)
-    return Ranked(entry, current, taylor.first, taylor.second, curve, function, stable)
+    return Ranked(entry, current, Effect(taylor.first, taylor.second, curve, function, stable))
 
 
 def entry_fields(model: Model, entry: Entry) -> dict[str, Any]:
@@ -215,24 +225,32 @@ def entry_fields(model: Model, entry: Entry) -> dict[str, Any]:
     }
 
 
-def _row(model: Model, ranked: Ranked) -> dict[str, Any]:
-    curve = ranked.curve
-    numbers = {"value": ranked.first, "second": ranked.second, "largest": ranked.largest, "vertex": ranked.vertex}
+def _effect_fields(effect: Effect) -> dict[str, Any]:
+    curve = effect.curve
+    numbers = {"value": effect.first, "second": effect.second, "largest": effect.largest, "vertex": effect.vertex}
     numbers |= dict(zip("abcd", (curve.a, curve.b, curve.c, curve.d) if curve else [None] * 4, strict=True))
-    row = entry_fields(model, ranked.entry) | {key: settled(number) for key, number in numbers.items()}
-    row["stable"] = ranked.stable and list(map(settled, ranked.stable))
-    if ranked.function is not None:
-        row["function"] = ranked.function
-    if isinstance(ranked.first, Interval) and row["value"] is None:
-        row["at_most"] = decimal(2 * Fraction(max(map(abs, ranked.first.ends))))
+    row = {key: settled(number) for key, number in numbers.items()}
+    row["stable"] = effect.stable and list(map(settled, effect.stable))
+    if effect.function is not None:
+        row["function"] = effect.function
+    if isinstance(effect.first, Interval) and row["value"] is None:
+        row["at_most"] = decimal(2 * Fraction(max(map(abs, effect.first.ends))))
     return row
 
 
-def _gradient(problem: Problem, of: Expression, targets: Sequence[Target], exact: bool) -> dict[str, Scalar]:
-    """By each letter that has a number: Σ ∂f/∂θ · ∂θ/∂p over the entries, largest first.
+def _cells(effect: Effect, *, exact: bool) -> dict[str, Any]:
+    row = _effect_fields(effect)
+    row["stable_low"], row["stable_high"] = row.pop("stable") or (None, None)
+    cells = {"derivative" if key == "value" else key: _rounded(cell) for key, cell in row.items()}
+    return cells | {"exact_derivative": effect.first} if exact else cells
 
-    A row's ∂θ/∂p sum to 0, so its k slopes with equal shares, times (k − 1)/k, serve for the ∂f/∂θ.
-    """
+
+def _rounded(cell: Any) -> Any:
+    return decimal(cell) if isinstance(cell, Fraction) else cell
+
+
+def _gradient(problem: Problem, of: Expression, targets: Sequence[Target], exact: bool) -> dict[str, Scalar]:
+    """By each letter that has a number, largest first: Σ ∂f/∂θ · ∂θ/∂p over the entries, each moving by itself."""
     if not problem.values:
         return {}
     derived = {name for name, value in problem.clauses.changes if any(isinstance(e, Letter) for e in leaves(value))}
@@ -253,14 +271,16 @@ def _gradient(problem: Problem, of: Expression, targets: Sequence[Target], exact
         for name in letters_of(formula):
             gradient[name] += weight * compose(derivative(formula, name), point)
 
-    for entry, formula in formulas.items():
-        slope = varying.taylor(varying.curves(entry, varying.slopes(entry, equal=True))).first
-        add(slope * (1 - Fraction(1, free.model.sizes[entry.variable])), formula)
-    values: dict[Expression, Scalar] = {question: Taylor(d.shares[0]) for question, d in varying.passes.items()}
+    for question, done in varying.passes.items():
+        weight, (yes, no) = varying.weight(question), done.shares
+        for entry, formula in formulas.items():
+            if (row := row_adjoints(done, entry)) is not None:
+                own = row._replace(scope=row.scope[1:], array=row.array[entry.state])
+                for_it, against = done.arithmetic.quotients(own, done.total)
+                add(weight * (no * for_it - yes * against), formula)
     for part in dict.fromkeys(leaves(of)):
         if isinstance(part, Letter):
-            moved = Taylor(letter_value(problem, part.name), Fraction(1))
-            add(constant(varying.evaluate(values | {part: moved})).first, letter_value(free, part.name))
+            add(varying.weight(part), letter_value(free, part.name))
     return dict(sorted(gradient.items(), key=lambda item: -_size(item[1])))
 
 

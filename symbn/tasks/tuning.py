@@ -4,7 +4,7 @@ The measure is Chan and Darwiche's distance between the joint distributions befo
 greatest ratio of a world's probabilities over the least. For a change in one row, those are ratios of its entries.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from symbn.algebra.formula import Exact, letter
 from symbn.algebra.interval import Interval, UndecidedError
 from symbn.algebra.refined import Bounds, Refined, decimal, irrational
 from symbn.algebra.regions import Span, region, sign_changes
-from symbn.algebra.roots import Real, bounds_of, compare, decimal_of, sign_at
+from symbn.algebra.roots import Real, bounds_of, by_size, compare, decimal_of, sign_at
 from symbn.algebra.scalar import Scalar
 from symbn.model.changes import covary
 from symbn.model.model import Model
@@ -23,7 +23,7 @@ from symbn.model.table import Array, Entry
 from symbn.tasks import screening
 from symbn.tasks.adjoints import Target
 from symbn.tasks.calculation import leaves
-from symbn.tasks.curves import Varying, targets_of, vary
+from symbn.tasks.curves import Curve, Varying, targets_of, vary
 from symbn.tasks.function import divisors_in, impossible_ends
 from symbn.tasks.problem import Problem, Solver
 from symbn.tasks.sensitivity import entry_fields
@@ -106,10 +106,10 @@ def _reaches(layout: screening.Layout, slope: Array, error: Array, gap: Scalar) 
 def _change(varying: Varying, question: Constraint, entry: Entry) -> tuple[tuple[Any, ...], Change] | None:
     """The entry's least change that meets the constraint, after its place in the order."""
     problem, x = varying.problem, letter("x")
-    curves = varying.curves(entry, varying.slopes(entry))
+    curves = varying.curves(entry)
     gap, zeros = varying.function(curves, x), divisors_in(varying, curves, x)
     spans = _meeting(gap, question.relation, zeros)
-    if any(end in (0, 1) for span in spans for end in span[:2]) and not _stays_possible(varying, entry):
+    if any(end in (0, 1) for span in spans for end in span[:2]) and not _stays_possible(varying, entry, curves):
         zeros += impossible_ends(problem, varying.expression, entry, x)
         spans = _meeting(gap, question.relation, zeros)
     row: list[Any] = problem.model.table(entry.variable).row(entry.row)
@@ -117,7 +117,7 @@ def _change(varying: Varying, question: Constraint, entry: Entry) -> tuple[tuple
     for span in spans:
         assert span.low is not None
         assert span.high is not None
-        value = span.low if compare(span.low, row[entry.state]) >= 0 else span.high
+        value = sorted([span.low, row[entry.state], span.high], key=by_size)[1]
         near, _ = bounds_of(value, _BITS)
         spread = _spread(row, entry.state, near, problem.clauses.equal_shares)
         options.append(((spread is None, spread or abs(near - row[entry.state]), entry), value, span))
@@ -130,15 +130,9 @@ def _change(varying: Varying, question: Constraint, entry: Entry) -> tuple[tuple
     )
 
 
-def _stays_possible(varying: Varying, entry: Entry) -> bool:
+def _stays_possible(varying: Varying, entry: Entry, curves: Mapping[Probability, Curve]) -> bool:
     """Whether the passes prove that no evidence becomes impossible at 0 or 1, which saves asking."""
-    moves = varying.slopes(entry)
-    at = varying.problem.model.table(entry.variable)[entry.cell]
-    return all(
-        entry.variable in varying.passes[question].adjoints and 0 not in (1 - c * at, 1 + c * (1 - at))
-        for question, each in moves.items()
-        for c in [sum(each or ())]
-    )
+    return all(entry.variable in varying.passes[q].adjoints and c.d and c.c + c.d for q, c in curves.items())
 
 
 def _meeting(gap: Exact, relation: Relation, zeros: Sequence[Exact]) -> list[Span]:

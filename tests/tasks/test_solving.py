@@ -1,0 +1,110 @@
+"""solve and tune: what they find meets the constraint when it is put back, and they miss nothing."""
+
+import operator
+from fractions import Fraction
+from itertools import pairwise
+
+import pytest
+import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import symbn
+from symbn.model.questions import Clauses, Constraint, Number
+from symbn.tasks.clauses import pose
+from symbn.tasks.dispatch import solve
+from symbn.tasks.problem import Settings
+from tests.tasks import varying
+
+RELATIONS = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+levels = st.integers(0, 8).map(lambda n: Fraction(n, 8))
+
+
+def ask(model, question, relation, level, unknown=None, equal=False):
+    return solve(
+        pose(model, Clauses(equal_shares=equal), Settings()), Constraint(question, relation, Number(level, ""), unknown)
+    )
+
+
+def meets(line, relation, level, x):
+    a, b, c, d = line
+    return bool(c * x + d) and RELATIONS[relation]((a * x + b) / (c * x + d), level)
+
+
+def trials(line, level):
+    """The ends, the root, and a point in each gap."""
+    a, b, c, d = line
+    root = [(level * d - b) / (a - level * c)] if a != level * c else []
+    cuts = sorted({Fraction(0), Fraction(1), *(x for x in root if 0 < x < 1)})
+    return cuts + [(low + high) / 2 for low, high in pairwise(cuts)]
+
+
+@given(varying.cases(), st.sampled_from(list(RELATIONS)), levels)
+def test_solve_finds_exactly_the_values_that_meet_it(case, relation, level):
+    model, question, entry = case
+    spans, line = ask(model, question, relation, level, entry).spans, varying.line(model, question, entry)
+    for x in trials(line, level):
+        assert any(span.holds(x) for span in spans) == meets(line, relation, level, x)
+
+
+@settings(max_examples=50)
+@given(varying.cases(3), st.sampled_from(list(RELATIONS)), levels, st.booleans())
+def test_tune_finds_every_entry_that_can_do_it(case, relation, level, equal):
+    model, question, _ = case
+    result = ask(model, question, relation, level, equal=equal)
+    found = {change.entry: change for change in result.changes}
+    for entry in () if result.holds else varying.all_entries(model):
+        line = varying.line(model, question, entry, equal)
+        assert (entry in found) == any(meets(line, relation, level, x) for x in trials(line, level))
+        if entry in found and not equal:
+            a, b, c, d = line
+            assert a * found[entry].value + b == level * (c * found[entry].value + d)
+            assert found[entry].span.holds(found[entry].value) == (relation not in "<>")
+    distances = [float("inf") if c.distance is None else c.distance.as_float() for c in result.changes]
+    assert distances == sorted(distances)
+
+
+def test_the_distance_is_the_change_in_log_odds():
+    (row,) = symbn.parse("P(A) = 1/5").ask("tune(P(A) >= 1/2)").json(digits=30)["rows"]
+    assert (row["value"], row["distance"]) == ("1/2", str(sympy.log(4).evalf(30)))
+
+
+def test_tuning_a_product_finds_an_irrational_entry():
+    (row,) = symbn.parse("P(A) = 1/5").ask("tune(P(A) * P(A) >= 1/2)").rows
+    assert row["value"] == sympy.sqrt(2) / 2
+    assert row["distance"] == pytest.approx(float(sympy.log(4 * row["value"] / (1 - row["value"]))))
+
+
+@pytest.mark.parametrize(
+    ("entry", "text"),
+    [
+        ("p^2", "1/2*sqrt(2)"),
+        ("1 - (1 - p)^3", "1 - 1/2*4**(1/3)"),
+        ("(p^5 + p)/2", "CRootOf(x**3 + x**2 - 1, 0)"),
+        ("p*(2 - p)", "1 - 1/2*sqrt(2)"),
+    ],
+)
+def test_irrational_solutions(entry, text):
+    answer = symbn.parse(f"P(A) = {entry}").ask("solve(P(A) = 1/2, p)")
+    assert answer.json()["solutions"] == [text]
+    (root,) = answer.solutions
+    assert abs((sympy.sympify(entry).subs("p", root) - sympy.Rational(1, 2)).evalf(50, chop=1e-45)) == 0
+    assert answer.json(digits=40)["decimals"] == [str(root.evalf(40))]
+
+
+@pytest.mark.parametrize(
+    ("network", "question", "expected"),
+    [
+        ("P(A) = p\nP(B) = 2*p", "solve(P(A) = 0.6, p)", {"solutions": []}),
+        ("P(A) = p\nP(B) = 2*p", "solve(P(A) > 0.2, p)", {"intervals": [["1/5", "1/2"]], "closed": [[False, True]]}),
+        ("P(A) = p\nP(B | A) = p\nP(B | ~A) = 0.5", "solve(P(B | A) = 0, p)", {"solutions": []}),
+        ("P(A) = p\nP(B) = 0.5", "solve(P(B | A) = 0.5, p)", {"intervals": [["0", "1"]], "closed": [[False, True]]}),
+        ("P(A) = p*(1 - p)", "solve(P(A) < 1/4, p)", {"intervals": [["0", "1/2"], ["1/2", "1"]]}),
+        ("P(A) = 1/(1 + k)\nlet k = 2", "solve(P(A) = 0.2, k)", {"solutions": ["4"]}),
+        ("P(A) = p*q", "solve(P(A) = 1/2, p)", {"solutions": ["1/(2*q)"]}),
+    ],
+)
+def test_only_values_that_the_network_allows(network, question, expected):
+    answer = symbn.parse(network).ask(question)
+    assert expected.items() <= answer.json().items()
+    assert str(answer.derive())
