@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from symbn.api.pictures import Picture
 
 Do = Mapping[str, State] | None
-_FEWEST_PLOTTED = 10
+_FEWEST_PLOTTED = 100
 _MOST_SEEDS = 1000
 
 
@@ -85,7 +85,7 @@ def convergence(
 ) -> "Picture":
     """Each method's root mean square error against the exact answer, as the samples grow, over several seeds.
 
-    The band runs from the best seed to the worst. A line has a gap where most seeds give no usable estimate.
+    The band runs from the best seed to the worst. A line has a gap where most seeds give no estimate at all.
     """
     from symbn.api.pictures import Picture
     from symbn.language.questions import read_query
@@ -101,7 +101,7 @@ def convergence(
         raise SymbnError("a convergence plot chooses its own samplers", hint=f"Leave out `using {named.kind}`.")
     usual = ["prior"] if asked.given == ALWAYS else ["rejection", "weighting", "gibbs"]
     problem = pose(model, query.clauses, Settings(exact=False))
-    counts = sorted({n for k in range(1, 10) for n in (10**k, 3 * 10**k) if n < samples} | {int(samples)})
+    counts = sorted({n for k in range(2, 10) for n in (10**k, 3 * 10**k) if n < samples} | {int(samples)})
     kinds: Sequence[Any] = [methods] if isinstance(methods, str) else methods or usual
     found = [
         [[_means(problem, asked, Sampler(k, n, seed + 1)) for seed in range(seeds)] for n in counts] for k in kinds
@@ -109,9 +109,9 @@ def convergence(
     exact = _exact(problem, asked)
     series = tuple(_series(kind, counts, runs, exact) for kind, runs in zip(kinds, found, strict=True))
     if not any(np.isfinite(line.y).any() for line in series):
-        raise SymbnError("there is no error to plot: no method has a usable estimate, or the answer is certain")
+        raise SymbnError("there is no error to plot: no method has an estimate, or the answer is certain")
     title = question_text(problem.lettered, asked)
-    return Picture(LineChart(Axis("samples", log=True), Axis("error", log=True), series, title=title))
+    return Picture(LineChart(Axis("samples", log=True), Axis("root mean square error", log=True), series, title=title))
 
 
 def _exact(problem: Problem, question: Probability) -> Array:
@@ -125,8 +125,8 @@ def _exact(problem: Problem, question: Probability) -> Array:
 def _means(problem: Problem, question: Probability, sampler: Sampler) -> Array | None:
     try:
         found = estimate(problem, question, sampler)
-    except NoEstimateError:
-        return None
+    except NoEstimateError as refusal:
+        return None if refusal.means is None else refusal.means.ravel()
     assert isinstance(found, Estimate)
     return found.run.estimates[0].means.ravel()
 
@@ -140,5 +140,5 @@ def _series(kind: str, counts: Sequence[int], runs: Sequence[Sequence[Array | No
         points.append((np.sqrt(np.mean(errors**2)), errors[errors > 0].min(), errors.max()) if usable else [np.nan] * 3)
     middle, low, high = (tuple(column) for column in np.transpose(points).tolist())
     failed = [count for count, error in zip(counts, middle, strict=True) if np.isnan(error)]
-    label = f"{kind} (no usable estimate from {failed[-1]:,} samples)" if failed else kind
+    label = f"{kind} (no estimate from {failed[-1]:,} samples)" if failed else kind
     return Series(label, tuple(counts), middle, low, high)

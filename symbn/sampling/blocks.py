@@ -30,7 +30,14 @@ others in the order in which they go."""
 
 
 class NoEstimateError(SymbnError):
-    """The samples would give a confident answer that may be far from the truth."""
+    """The samples would give a confident answer that may be far from the truth.
+
+    `means` is that answer, if there is one, for a chart that has the truth to compare it with.
+    """
+
+    def __init__(self, cause: str, hint: str = "", means: Array | None = None) -> None:
+        super().__init__(cause, hint=hint)
+        self.means = means
 
 
 class LogTable(NamedTuple):

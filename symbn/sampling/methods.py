@@ -19,7 +19,7 @@ from symbn.sampling.forward import batches, extend, scouts
 from symbn.sampling.gibbs import Schedule, schedule, walk
 from symbn.sampling.tally import Chained, Estimates, Target, Weighted
 
-FEWEST_EFFECTIVE = 30
+_FEWEST_EFFECTIVE = 10
 LARGEST_R_HAT = 1.1
 _FEWEST_FOR_GIBBS = 100
 _LARGEST_SHARE_MISSED = 0.25
@@ -77,7 +77,7 @@ def weighting(
     found = [tally.estimates(rest) for tally, rest in zip(tallies, missed, strict=True)]
     # Whether weights can be trusted depends on the group, and the groups are the same for every target.
     effective = found[0].effective[:, :1]
-    dominated = effective < np.minimum(FEWEST_EFFECTIVE, tallies[0].counts / 2)
+    dominated = effective < np.minimum(_FEWEST_EFFECTIVE, tallies[0].counts / 2)
     unusable = dominated | ~np.isfinite(effective) | (missed[0].totals > _LARGEST_SHARE_MISSED * tallies[0].totals)
     if unusable.all():
         cause = (
@@ -85,7 +85,7 @@ def weighting(
             if dominated.any()
             else f"much of the weight is in worlds too rare for any of the {count:,} samples to have met"
         )
-        raise NoEstimateError(f"there is no usable estimate: {cause}", hint=hint)
+        raise NoEstimateError(f"there is no usable estimate: {cause}", hint, found[0].means)
     return Run([each._replace(means=np.where(unusable, np.nan, each.means)) for each in found], count, None, scale)
 
 
@@ -132,6 +132,7 @@ def chains(selection: Selection, rest: Sequence[int], targets: Sequence[Target],
             f"there is no usable estimate: the {plan.chains} Gibbs chains disagree about {model.names[worst]} "
             f"(R-hat is {ratio}, and above {LARGEST_R_HAT} they have not mixed)",
             hint=f"Draw more samples, or use `using weighting`, or {_EXACT}",
+            means=tallies[0].estimates().means,
         )
     slowest = min((tally.estimates().effective.min() / samples for tally in watched), default=1)
     return Run(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symbn.errors import LimitError, SymbnError
+from symbn.errors import LimitError
 from symbn.model.events import ALWAYS, Event, variables_of
 from symbn.model.gates import States, own_variables
 from symbn.model.model import Model
@@ -150,7 +150,7 @@ def _refuse_impossible(problem: Problem, model: Model, given: Event, *, surely: 
     except LimitError:
         if surely:
             cause = "there is no usable estimate: zeros tie too many variables together for a Gibbs chain to move"
-            raise SymbnError(cause, hint="Use `using weighting`.") from None
+            raise NoEstimateError(cause, hint="Use `using weighting`.") from None
 
 
 def _settled(estimates: Estimates, allowed: tuple[int, ...] | None) -> Estimates:

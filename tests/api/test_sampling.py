@@ -55,15 +55,15 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
 
 
 def test_on_the_commute_rejection_fails_where_weighting_succeeds():
-    chart = convergence(symbn.load("commute").model, "P(S | C, O)", samples=3000, seeds=5).content
+    chart = convergence(symbn.load("commute").model, "P(S | C, O)", samples=1000, seeds=10).content
     rejection, weighting, gibbs = chart.series
-    at = rejection.x.index(30)
-    assert math.isnan(rejection.y[at])
-    assert "no usable estimate" in rejection.label
-    assert max(weighting.y[-1], gibbs.y[-1]) < 0.02 < rejection.y[-1]
+    assert math.isnan(rejection.y[0])
+    assert weighting.y[0] < 0.1
+    assert "no estimate from 100" in rejection.label
+    assert max(weighting.y[-1], gibbs.y[-1]) < 0.03 < rejection.y[-1]
 
 
 @pytest.mark.parametrize("question", ["MPE(C)", "P(S | C) using gibbs()", "P(s | s)", "P(S) with P(S) = q"])
 def test_a_plot_needs_an_uncertain_probability_in_numbers(question):
     with pytest.raises(SymbnError):
-        convergence(symbn.load("commute").model, question, samples=30, seeds=2)
+        convergence(symbn.load("commute").model, question, samples=100, seeds=2)

@@ -149,9 +149,7 @@ def test_gibbs_refuses_when_its_chains_disagree(rows):
 
 def test_gibbs_draws_a_large_block_without_listing_its_states():
     network = hub(1, 0.5)
-    evidence = (
-        " or ".join(f"not X{at}" for at in range(8)) + " or Y9, " + ", ".join(f"Y{at}" for at in range(10, 30))
-    )
+    evidence = " or ".join(f"not X{at}" for at in range(8)) + " or Y9, " + ", ".join(f"Y{at}" for at in range(10, 30))
     found = network.estimate("H", evidence, method="gibbs", samples=1000)
     assert close(found.rows[0], network.posterior("H", evidence)["T"])
 

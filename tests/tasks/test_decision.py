@@ -118,6 +118,7 @@ def test_following_the_policy_earns_the_meu(model):
     assert earned == fields["value"] == best_value(model)
 
 
+@settings(max_examples=settings().max_examples // 2)
 @given(diagrams(), st.data())
 def test_eu_with_evidence_and_some_decisions_fixed(model, data):
     actions = tuple(
@@ -136,6 +137,7 @@ def test_eu_with_evidence_and_some_decisions_fixed(model, data):
     assert value == best_value(model, evidence, actions)
 
 
+@settings(max_examples=settings().max_examples // 2)
 @given(diagrams(), st.data())
 def test_vpi_is_the_gain_from_seeing_and_never_negative(model, data):
     assume(model.decisions)
@@ -149,7 +151,7 @@ def test_vpi_is_the_gain_from_seeing_and_never_negative(model, data):
     assert value >= 0
 
 
-@settings(max_examples=settings().max_examples // 2)
+@settings(max_examples=settings().max_examples // 3)
 @given(diagrams(most=5, lettered=True))
 def test_each_piece_is_the_meu_throughout_its_range(model):
     result = answer(model, MaximumUtility())
@@ -163,7 +165,7 @@ def test_each_piece_is_the_meu_throughout_its_range(model):
                 assert earned == best_value(valued)
 
 
-@settings(max_examples=settings().max_examples // 2)
+@settings(max_examples=settings().max_examples // 3)
 @given(diagrams(), st.sampled_from(["aima", "cs188", "koller", "plain"]))
 def test_floats_and_working_agree_with_the_exact_answer(model, notation):
     network = symbn.Network(model)

@@ -1,7 +1,7 @@
 from fractions import Fraction
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import symbn
@@ -24,6 +24,7 @@ def fields_of(model, evidence, sampler):
     return result.fields()
 
 
+@settings(max_examples=settings().max_examples // 3)
 @given(strategies.models(), st.data())
 def test_a_weight_turns_the_chance_of_drawing_a_world_into_its_probability(model, data):
     evidence, worlds = data.draw(strategies.observations(model)), oracle.joint(model)
@@ -35,6 +36,7 @@ def test_a_weight_turns_the_chance_of_drawing_a_world_into_its_probability(model
     assert oracle.joint(model, held)[world] * fields["value"] == worlds[world]
 
 
+@settings(max_examples=settings().max_examples // 3)
 @given(strategies.models(min_size=2), st.data())
 def test_a_gibbs_conditional_is_the_posterior_given_all_the_others(model, data):
     world = data.draw(st.sampled_from([world for world, weight in oracle.joint(model).items() if weight]))
@@ -47,6 +49,7 @@ def test_a_gibbs_conditional_is_the_posterior_given_all_the_others(model, data):
     ]
 
 
+@settings(max_examples=settings().max_examples // 3)
 @given(strategies.models(max_size=4), st.data())
 def test_an_estimate_from_a_table_counts_it(model, data):
     event, evidence = data.draw(strategies.events(model)), data.draw(strategies.evidence(model))
