@@ -1,7 +1,8 @@
 """Changing a network's text one statement at a time. Every comment, and every line not concerned, stays as it is."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from symbn.errors import Place, Source, SymbnError, suggestion
@@ -26,36 +27,53 @@ class Addition(NamedTuple):
 
 
 class _Row(NamedTuple):
-    """The entries that one line gives, by the states of the parents and of the child."""
+    """The entries that one line of a block gives, by the states of the parents and of the child."""
 
-    given: frozenset[tuple[int, int]]
+    given: Hashable
     states: frozenset[int]
     place: Place
+    block: Block
+
+
+def appended(old: str, new: str) -> str:
+    return old + "\n" * (old[-1:] not in ("", "\n")) + new + "\n"
 
 
 def add(old: str, new: str) -> Addition:
     """Append statements. One that says again what an earlier one said replaces it, and takes its place in the order."""
-    old = composed(old.removesuffix("\n") + "\n") if old else ""
-    start = len(old)
-    found, text = _outline(f"{old}{new}\n")
+    start = len(composed(appended(old, ""))) - 1
+    found, text = _outline(appended(old, new))
     words = _vocabulary(found)
-    standing: dict[tuple[str, str], list[Block]] = {}
+    standing: dict[tuple[str, str], dict[Hashable, list[_Row]]] = {}
+    parents: dict[tuple[str, str], set[str]] = {}
+    rows_left: dict[int, int] = {}
     edits: dict[_Span, _Span | str] = {}
     replaced: list[str] = []
     for block in found:
-        earlier = standing.setdefault(subject, []) if (subject := _subject(words, block.statement)) else []
-        for other in list(earlier) if block.statement.line.place.offset >= start else ():
-            places = [place for place in _overridden(words, other, block) if _span(place) not in edits]
-            replaced += [
-                text[slice(*_span(place))] for place in places[: 1 if len(places) > len(other.lines) else None]
-            ]
-            edits |= {_span(place): "" for place in places}
-            if all(_span(line.place) in edits for line in other.lines or [other.statement.line]):
-                earlier.remove(other)
-                edits[_span(other.statement.line.place)] = ""
-                if _extent(block, text) not in edits and other.statement.line.place.offset < start:
-                    edits |= {_span(other.statement.line.place): _extent(block, text), _extent(block, text): ""}
-        earlier.append(block)
+        if (subject := _subject(words, block.statement)) is None:
+            continue
+        rows, earlier = _rows(words, block), standing.setdefault(subject, {})
+        family = {_canonical(words, mention.name, mention.sign) for mention in block.statement.mentions[1:]}
+        if _start(block) < start:
+            gone = []
+        elif _is_whole(block.statement) or parents.get(subject) != family:
+            gone = [row for same in earlier.values() for row in same]
+        else:
+            gone = _overridden(earlier, rows)
+        for row in gone:
+            earlier[row.given].remove(row)
+            rows_left[_start(row.block)] -= 1
+            edits[_span(row.place)] = ""
+        for old_start, row in {_start(row.block): row for row in reversed(gone)}.items():
+            head = row.block.statement.line
+            replaced.append(text[slice(*_span(row.place))] if rows_left[old_start] else head.text)
+            if not rows_left[old_start]:
+                edits |= {_span(place): "" for place in _places(row.block)}
+                if _extent(block, text) not in edits and old_start < start:
+                    edits |= {_span(head.place): _extent(block, text), _extent(block, text): ""}
+        parents[subject], rows_left[_start(block)] = family, len(rows)
+        for row in rows:
+            earlier.setdefault(row.given, []).append(row)
     return Addition(_edited(text, edits), replaced)
 
 
@@ -127,35 +145,35 @@ def _subject(words: Vocabulary, statement: Statement) -> tuple[str, str] | None:
     return None
 
 
-def _overridden(words: Vocabulary, old: Block, new: Block) -> list[Place]:
-    """The lines of a statement that a later one about the same thing overrides."""
-
-    def parents(block: Block) -> set[str]:
-        return {_canonical(words, mention.name, mention.sign) for mention in block.statement.mentions[1:]}
-
-    head = new.statement
-    is_whole = opens_table(head) and not any(mention.sign or mention.state for mention in head.mentions)
-    if head.kind not in ("probability", "utility") or is_whole or parents(old) != parents(new):
-        return _places(old)
-    try:
-        rows = list(_rows(words, new))
-        before = list(_rows(words, old))
-    except SymbnError:
-        # The tables do not fit the states yet, so only the same head is known to mean the same entry.
-        heads = [[(m.name, m.sign, m.state) for m in block.statement.mentions] for block in (old, new)]
-        return _places(old) if heads[0] == heads[1] else []
-    places = []
-    for row in before:
-        states = frozenset().union(*(each.states for each in rows if each.given == row.given))
-        if row.states <= states:
-            places.append(row.place)
-        elif row.states & states:
-            hint = "Give the whole row. To try one value in a question, add a clause such as `with P(B) = 0.1`."
-            raise SymbnError("this changes one entry of a row, and leaves the others unclear", head.line.place, hint)
-    return places
+def _is_whole(statement: Statement) -> bool:
+    """Whether a statement says all there is to say of its subject."""
+    is_partial = not opens_table(statement) or any(mention.sign or mention.state for mention in statement.mentions)
+    return statement.kind not in ("probability", "utility") or not is_partial
 
 
-def _rows(words: Vocabulary, block: Block) -> Iterator[_Row]:
+def _overridden(earlier: Mapping[Hashable, list[_Row]], rows: Sequence[_Row]) -> list[_Row]:
+    """The earlier rows whose entries are all given again."""
+    states: dict[Hashable, frozenset[int]] = {}
+    for row in rows:
+        states[row.given] = states.get(row.given, frozenset()) | row.states
+    touched = [row for given in states for row in earlier.get(given, ()) if row.states & states[given]]
+    if any(row.states - states[row.given] for row in touched):
+        hint = "Give the whole row. To try one value in a question, add a clause such as `with P(B) = 0.1`."
+        raise SymbnError("this changes one entry of a row, and leaves the others unclear", rows[0].place, hint)
+    return touched
+
+
+def _rows(words: Vocabulary, block: Block) -> list[_Row]:
+    """A statement that is no table, or does not fit the states yet, counts as one row that is known by its head."""
+    statement = block.statement
+    with suppress(SymbnError):
+        if statement.kind in ("probability", "utility") and (rows := list(_read_rows(words, block))):
+            return rows
+    head = tuple((mention.name, mention.sign, mention.state) for mention in statement.mentions)
+    return [_Row(head, frozenset([0]), statement.line.place, block)]
+
+
+def _read_rows(words: Vocabulary, block: Block) -> Iterator[_Row]:
     statement, is_utility = block.statement, block.statement.kind == "utility"
     given = [reference(words, mention) for mention in statement.mentions[1:]]
     variable, state = (0, None) if is_utility else reference(words, statement.mentions[0])
@@ -170,11 +188,15 @@ def _rows(words: Vocabulary, block: Block) -> Iterator[_Row]:
     free = [v for v, s in given if s is None]
     if not opens_table(statement):
         trues = {(v, words.variables[v].true or 0) for v in free}
-        yield _Row(frozenset(fixed | trues), covered(None if state is None else [state]), statement.line.place)
+        yield _Row(frozenset(fixed | trues), covered(None if state is None else [state]), statement.line.place, block)
         return
     for row in read_rows(statement.mentions[0].name, [words.variables[v] for v in free], child, block.lines):
         states = row.states if state is None else [state]
-        yield _Row(frozenset(fixed | set(zip(free, row.label, strict=True))), covered(states), row.place)
+        yield _Row(frozenset(fixed | set(zip(free, row.label, strict=True))), covered(states), row.place, block)
+
+
+def _start(block: Block) -> int:
+    return block.statement.line.place.offset
 
 
 def _places(block: Block) -> list[Place]:
@@ -189,7 +211,7 @@ def _extent(block: Block, text: str) -> _Span:
     """From a statement's start to the end of its last row, and of the comment after that."""
     end = _span(_places(block)[-1])[1]
     comment = _COMMENT.match(text, end)
-    return block.statement.line.place.offset, comment.end() if comment else end
+    return _start(block), comment.end() if comment else end
 
 
 def _edited(text: str, edits: Mapping[_Span, _Span | str]) -> str:

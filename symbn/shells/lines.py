@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from symbn.language.tokens import PROBABILITY, QUOTED
+from symbn import limits
+from symbn.language.tokens import ANY_QUOTED, PROBABILITY
 
 COMMANDS = {
     "derive": ("[QUESTION]", "the working of a question, or of the last answer"),
@@ -24,7 +25,7 @@ COMMANDS = {
 
 # A variable may be called `load`, so a command is never followed by what would follow a name.
 _COMMAND = re.compile(rf"({'|'.join(COMMANDS)}|exit|\?)(!?)(?:\s+(?![\s:,|=⊥⟂⫫→←]|_\||->|<-)(.*))?")
-_UNSEEN = re.compile(rf"{QUOTED}|#.*")
+_UNSEEN = re.compile(rf"{ANY_QUOTED}|#.*")
 _BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
 _STATEMENT = re.compile(r"(?:let|decision|utility)\s+[\w\"]|.*(?::|->|<-|[→←⟶⟵])")
 _ENTRY = re.compile(r"□\s*=(?!=)")
@@ -67,7 +68,7 @@ def opens_table(line: str) -> bool:
 def _piece(line: str, number: int) -> Piece:
     if found := _COMMAND.fullmatch(line.strip()):
         command = {"exit": "quit", "?": "help"}.get(found[1], found[1])
-        argument = re.sub(rf"({QUOTED})|(?:^|\s)#.*", r"\1", found[3] or "").strip()
+        argument = re.sub(rf"({ANY_QUOTED})|(?:^|\s)#.*", r"\1", found[3] or "").strip()
         return Piece("command", argument, number, command, bool(found[2]))
     if _is_statement(line) or not _plain(line):
         return Piece("definition", line.rstrip(), number)
@@ -80,10 +81,10 @@ def _plain(line: str) -> str:
 
 
 def _is_statement(line: str) -> bool:
-    outside, count = _plain(line), 1
+    outside = _plain(line)
     is_probability = re.match(PROBABILITY, outside)
-    while count:
-        outside, count = _BRACKETS.subn("□", outside)
+    for _ in range(min(outside.count("(") + outside.count("["), limits.NESTING)):
+        outside = _BRACKETS.sub("□", outside)
     return bool(_STATEMENT.match(outside) or (is_probability and _ENTRY.match(outside, outside.find("□"))))
 
 

@@ -100,10 +100,17 @@ class Session:
     def is_whole(self, table: str) -> bool:
         """Whether a table that is being typed has all its rows."""
         try:
-            self._parse(editing.add(self.now.text, table).text)
+            return self._with(table)[0].network is not None
         except SymbnError:
             return False
-        return True
+
+    def _with(self, typed: str) -> tuple[Version, list[str]]:
+        """The network with some more statements, and the lines that they replace. Saying a thing twice is an error."""
+        version = self._version(editing.appended(self.now.text, typed))
+        if version.error is None:
+            return version, []
+        text, replaced = editing.add(self.now.text, typed)
+        return (self._version(text) if replaced else version), replaced
 
     def _define(self, run: Sequence[Piece]) -> list[Piece]:
         """A run with a mistake is halved until the mistake is alone, so that the rest is kept."""
@@ -111,8 +118,7 @@ class Session:
         if not typed.strip():
             return []
         try:
-            text, replaced = editing.add(self.now.text, typed)
-            version = self._version(text)
+            version, replaced = self._with(typed)
             if version.error and self._is_mistake(version.error, typed):
                 raise version.error
         except SymbnError as error:

@@ -16,11 +16,19 @@ def suggested_questions(model: Model) -> list[str]:
     elif causes:
         cause = causes[0]
         effects = [v for v in sorted(model.graph.descendants([cause])) if v != cause and not model.graph.children[v]]
-        given = all_of([Is(v, (model.variables[v].true or 0,)) for v in effects[:2]])
+        given = all_of([_telling(model, effect) for effect in effects[:2]])
         questions.append(q.Probability(over=(cause,), given=given))
         if None not in model.tables and model.values.keys() >= set(model.letters):
-            first = Is(cause, (model.variables[cause].true or 0,))
-            questions += [q.MostProbable(None, given), q.Sensitivity(q.Probability(first, given=given))]
+            questions += [
+                q.MostProbable(None, given),
+                q.Sensitivity(q.Probability(_telling(model, cause), given=given)),
+            ]
         if others := [v for v in (*causes[1:], *effects[::-1]) if v not in effects[:1]]:
             questions.append(q.Separation((cause,), (others[0],), tuple(effects[:1])))
     return [question_text(model, question) for question in (*questions, q.Structure("joint"))]
+
+
+def _telling(model: Model, variable: int) -> Is:
+    """True, or else the last state, since the first is usually the ordinary one."""
+    true = model.variables[variable].true
+    return Is(variable, (model.sizes[variable] - 1 if true is None else true,))

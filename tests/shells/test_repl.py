@@ -58,6 +58,7 @@ def values(repl, lines, *arguments):
         ("Pr[b | ¬a]=1/2", "definition"),
         ("load: light, heavy", "definition"),
         ("save -> money", "definition"),
+        ("P(B' | A') = 0.1  # it's so", "definition"),
         ("let p = 0.3", "definition"),
         ("decision D | A: yes, no", "definition"),
         ("P(B) == 0.1", "question"),

@@ -78,15 +78,19 @@ def test_nothing_is_shown_that_awaits_a_decision():
 @pytest.mark.parametrize("x", [0.001, 0.3, 1])
 @pytest.mark.parametrize("entry", ["P(G = g2 | I = i1, D = d0)", "P(I = i0)", "P(S = s1 | I = i0)"])
 def test_the_curve_is_the_answer_at_each_point(entry, x):
-    student = sources.example("student").text
-    top0, top1, bottom0, bottom1 = job("curve", text=student, question="P(I | L = l1)", entry=entry)["ends"]
-    exact = symbn.load("student").ask(f"P(i0 | L = l1) with {entry} = {x}").value
+    student, clause = sources.example("student").text, "with P(D = d0) = 0.9"
+    top0, top1, bottom0, bottom1 = job("curve", text=student, question=f"P(I | L = l1) {clause}", entry=entry)["ends"]
+    exact = symbn.load("student").ask(f"P(i0 | L = l1) {clause}, {entry} = {x}").value
     assert ((1 - x) * top0 + x * top1) / ((1 - x) * bottom0 + x * bottom1) == pytest.approx(float(exact))
 
 
 def test_a_moved_slider_is_stated_in_the_working():
     moved = job("latex", question="P(B | J) with P(E) = 0.1, P(B) = 0.5", entry="P(B = T)", value="0.25")
     assert moved["latex"] == symbn.load("burglary").derive("P(B | J) with P(E) = 0.1, P(B) = 0.25").latex()
+
+
+def test_a_question_about_the_graph_ignores_the_slider():
+    assert job("answer", question="B _|_ E", entry="P(B = T)", value="0.25") == job("answer", question="B _|_ E")
 
 
 def test_the_question_can_follow_the_evidence():

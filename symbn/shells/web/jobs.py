@@ -11,9 +11,10 @@ from typing import Any, NamedTuple, cast
 
 from symbn.algebra.digits import exact_text, fraction_text
 from symbn.algebra.scalar import decimal_text
-from symbn.api.arguments import event_of, number_of, settings_of
+from symbn.api.arguments import event_of, number_of
 from symbn.api.network import Network
 from symbn.api.opening import checked
+from symbn.api.plotting import coefficients
 from symbn.api.report import Report
 from symbn.document import render
 from symbn.document.figures import Share
@@ -33,10 +34,11 @@ from symbn.model.names import find_variable
 from symbn.model.table import Entry
 from symbn.shells import sources
 from symbn.shells.suggestions import suggested_questions
-from symbn.tasks.clauses import pose
-from symbn.tasks.curves import targets_of, vary
+from symbn.tasks.clauses import pose, refuse_unused
+from symbn.tasks.problem import Settings
 
 _ENTRIES_SHOWN = 2_000
+_STILL_MOVES = "The slider still moves everything else."
 # The picture is laid out once, with room for any rounded probability, and the page then only moves its bars.
 _WIDEST_NUMBER = "0.000000"
 
@@ -87,7 +89,7 @@ def run(request: Request, seconds: float) -> Reply:
         case "table":
             return _json(_table(page))
         case "curve":
-            return _json(_curve(page, seconds))
+            return _json(_curve(page))
         case "follow":
             return _json({"question": _with_evidence(page)})
         case "answer":
@@ -227,24 +229,27 @@ def _report(page: _Page, seconds: float) -> Report:
         query, entry = read_query(network.model, question), read_unknown(network.model, page.entry)
         others = [change for change in query.clauses.changes if change[0] != entry]
         changes = (*others, (entry, q.Number(number_of(page.value), page.value)))
-        question = query_text(network.model, replace(query, clauses=replace(query.clauses, changes=changes)))
+        moved = replace(query, clauses=replace(query.clauses, changes=changes))
+        with suppress(SymbnError):  # A question about the graph alone is the same wherever the slider is.
+            refuse_unused(query.question, q.Clauses(changes))
+            question = query_text(network.model, moved)
     answer = network.ask(question, working=page.working, seconds=seconds)
     return answer.report(notation=cast(NotationName, page.notation))
 
 
-def _curve(page: _Page, seconds: float) -> dict[str, Any]:
+def _curve(page: _Page) -> dict[str, Any]:
     """The numerator and the denominator of (ax + b)/(cx + d) at 0 and at 1, so that the page never has to subtract."""
     model = page.network.model
-    query = read_query(model, page.question)
+    query, entry = read_query(model, page.question), read_unknown(model, page.entry)
+    clauses = q.Clauses(tuple(change for change in query.clauses.changes if change[0] != entry))
+    rows = [unknown[:2] for unknown, _ in clauses.changes if isinstance(unknown, Entry)]
+    if not isinstance(entry, Entry) or entry[:2] in rows or query.clauses.equal_shares:
+        raise SymbnError("a curve needs the rest of the entry's row to keep its proportions", hint=_STILL_MOVES)
     probability = _one_probability(model, query.question)
-    entry = read_unknown(model, page.entry)
-    if not isinstance(entry, Entry):
-        raise SymbnError(f"{entry} is not an entry of a table")
-    problem = pose(model, query.clauses, settings_of({"seconds": seconds}))
-    varying = vary(problem, probability, targets_of(problem, probability), [entry], exact=True)
-    curve = varying.curves(entry, varying.slopes(entry))[probability]
-    ends = (curve.b, curve.a + curve.b, curve.d, curve.c + curve.d)
-    return {"label": question_text(model, probability), "ends": [float(end / max(ends)) for end in ends]}
+    a, b, c, d = coefficients(pose(model, clauses, Settings()).model, probability, entry)
+    ends = (b, a + b, d, c + d)
+    label = query_text(model, q.Query(probability, clauses))
+    return {"label": label, "ends": [float(end / max(map(abs, ends))) for end in ends]}
 
 
 def _one_probability(model: Model, question: q.Question) -> q.Probability:
@@ -255,4 +260,4 @@ def _one_probability(model: Model, question: q.Question) -> q.Probability:
         case q.Probability(event, over, each=()):
             states = [Is(variable, (model.variables[variable].true or 0,)) for variable in over]
             return replace(question, event=all_of([*states, event]), over=())
-    raise SymbnError("a curve needs a question about one probability", hint="The slider still moves everything else.")
+    raise SymbnError("a curve needs a question about one probability", hint=_STILL_MOVES)
