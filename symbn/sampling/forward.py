@@ -118,9 +118,9 @@ def batches(model: Model, variables: Sequence[int], observed: States, count: int
 
 
 def choose(weights: Array, random: Generator) -> Array:
-    """A column for each row, in proportion to its weights."""
+    """A position along the second axis, in proportion to the weights, for each position along the others."""
     cumulative = weights.cumsum(axis=1)
-    passed = cumulative[:, :-1] <= random.random((len(weights), 1)) * cumulative[:, -1:]
+    passed = cumulative[:, :-1] <= random.random(cumulative[:, -1:].shape) * cumulative[:, -1:]
     return passed.sum(axis=1)  # type: ignore[no-any-return]
 
 

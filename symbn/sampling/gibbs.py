@@ -5,6 +5,7 @@ opposite order. For a block of one variable that is the textbook's step.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, compress
 from math import prod
 from typing import NamedTuple
 
@@ -94,6 +95,12 @@ def _look_ups(
     return constant[:, None], flat, inside[..., None], neighbours, strides[..., None]
 
 
+def _looked_up(bucket: _Bucket, state: Array) -> Array:
+    """Each table's entry, for each cell of the clique and each chain."""
+    outside = (state[bucket.neighbours] * bucket.strides).sum(axis=1, keepdims=True)
+    return bucket.logs.take(outside + bucket.inside)  # type: ignore[no-any-return]
+
+
 def _resample(buckets: Sequence[_Bucket], state: Array, random: Generator) -> None:
     """Draw one block in every chain. `state` has a row for each free variable and a column for each chain.
 
@@ -101,10 +108,7 @@ def _resample(buckets: Sequence[_Bucket], state: Array, random: Generator) -> No
     """
     products = []
     for bucket in buckets:
-        logs = bucket.constant
-        if bucket.logs.size:
-            outside = (state[bucket.neighbours] * bucket.strides).sum(axis=1, keepdims=True)
-            logs = bucket.logs.take(outside + bucket.inside).sum(axis=0) + logs
+        logs = bucket.constant + _looked_up(bucket, state).sum(axis=0) if bucket.logs.size else bucket.constant
         products.append(logs.reshape(*bucket.shape, -1))
     for at, bucket in enumerate(buckets):
         # The floor keeps a row that is all zero from giving −∞ − (−∞).
@@ -118,6 +122,45 @@ def _resample(buckets: Sequence[_Bucket], state: Array, random: Generator) -> No
     for bucket, weights in zip(buckets[::-1], products[::-1], strict=True):
         own, *given = bucket.rows
         state[own] = choose(weights[:, *state[given], each % weights.shape[-1]].T, random)
+
+
+class _Crowd(NamedTuple):
+    """Blocks of one variable each, as one bucket. Each variable's tables begin at its place in `starts`."""
+
+    bucket: _Bucket
+    starts: Array
+
+
+def _crowds(singles: Sequence[_Bucket]) -> list[_Crowd]:
+    """Variables that share no table are independent given the rest, so one array operation can draw many of them."""
+    colours: dict[int, int] = {}
+    groups: dict[tuple[int, tuple[int, ...]], list[_Bucket]] = {}
+    for bucket in singles:
+        taken = {colours.get(row) for row in bucket.neighbours[bucket.strides[..., 0] > 0].tolist()}
+        colours[bucket.rows[0]] = colour = min(set(range(len(taken) + 1)) - taken)
+        groups.setdefault((colour, bucket.shape), []).append(bucket)
+    return list(map(_crowd, groups.values()))
+
+
+def _crowd(group: Sequence[_Bucket]) -> _Crowd:
+    width = max(bucket.neighbours.shape[1] for bucket in group)
+    gaps = [[(0, 0), (0, width - bucket.neighbours.shape[1])] for bucket in group]
+    offsets = accumulate((bucket.logs.size for bucket in group), initial=0)
+    stacked = group[0]._replace(
+        rows=[bucket.rows[0] for bucket in group],
+        constant=np.stack([bucket.constant for bucket in group]),
+        logs=np.concatenate([bucket.logs for bucket in group]),
+        inside=np.concatenate([bucket.inside + offset for bucket, offset in zip(group, offsets, strict=False)]),
+        neighbours=np.concatenate([np.pad(b.neighbours, gap) for b, gap in zip(group, gaps, strict=True)]),
+        strides=np.concatenate([np.pad(b.strides, [*gap, (0, 0)]) for b, gap in zip(group, gaps, strict=True)]),
+    )
+    return _Crowd(stacked, np.cumsum([0, *(len(bucket.inside) for bucket in group[:-1])]))
+
+
+def _resample_crowd(crowd: _Crowd, state: Array, random: Generator) -> None:
+    logs = np.add.reduceat(_looked_up(crowd.bucket, state), crowd.starts) + crowd.bucket.constant
+    weights = np.exp(logs - logs.max(axis=1, keepdims=True))
+    state[crowd.bucket.rows] = choose(weights, random)
 
 
 def _fixed(selection: Selection, count: int) -> Batch:
@@ -148,9 +191,14 @@ def walk(
     row = {variable: at for at, variable in enumerate(tables.sizes)}
     updates = [_buckets(block, tables, row) for block in blocks]
     state = _starts(selection, updates, plan.chains, random)
+    alone = [len(buckets) == 1 and buckets[0].logs.size > 0 for buckets in updates]
+    crowds = _crowds([buckets[0] for buckets in compress(updates, alone)])
+    others = [buckets for buckets, single in zip(updates, alone, strict=True) if not single]
 
     def sweep() -> Array:
-        for buckets in updates:
+        for crowd in crowds:
+            _resample_crowd(crowd, state, random)
+        for buckets in others:
             _resample(buckets, state, random)
         return state.astype(np.int32)
 

@@ -12,6 +12,7 @@ from symbn.errors import SymbnError, counted
 from symbn.model.events import ALWAYS, Event, holds
 from symbn.model.gates import own_variables
 from symbn.model.model import Model
+from symbn.model.names import setting_text
 from symbn.model.questions import Actions, Draw, Marginals, Probability, Sampler
 from symbn.sampling import replay
 from symbn.sampling.blocks import NoEstimateError
@@ -200,6 +201,9 @@ def _tallies(model: Model, target: Target, samples: Sequence[Sample]) -> list[Ta
 
 def _prepared(problem: Problem, given: Event, actions: Actions) -> Model:
     model, resources = act(problem.model, given, actions), problem.settings.resources
+    if model.decisions:
+        fixes = setting_text((model.variables[d] for d in model.decisions), [0] * len(model.decisions))
+        raise SymbnError("a whole sample needs every decision to be fixed", hint=f"Add `{fixes}` to the evidence.")
     require_tables(model, model.graph.order, letters=True)
     if given != ALWAYS and not can_happen(model, given, resources):
         raise impossible(model, given, resources)
