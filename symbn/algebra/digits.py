@@ -4,7 +4,8 @@ import re
 from decimal import Decimal
 from fractions import Fraction
 from math import log10
-from typing import NamedTuple
+from numbers import Rational
+from typing import NamedTuple, SupportsInt
 
 from symbn import limits
 from symbn.errors import LimitError, SymbnError
@@ -60,13 +61,32 @@ def read_number(text: str) -> Fraction:
     return Fraction(numerator, denominator)
 
 
+@Rational.register
+class _Lowest(NamedTuple):
+    """Fraction takes a Rational's terms as they are, since the class promises that they are the lowest."""
+
+    numerator: int
+    denominator: int
+
+
+def fraction(numerator: SupportsInt, denominator: SupportsInt) -> Fraction:
+    """The fraction of two integers of any length and kind. Python's own gcd takes quadratic time; GMP's does not."""
+    top, bottom = int(numerator), int(denominator)
+    if bottom.bit_length() < _SHORT_BITS:
+        return Fraction(top, bottom)
+    from gmpy2 import mpq
+
+    reduced = mpq(top, bottom)
+    return Fraction(_Lowest(int(reduced.numerator), int(reduced.denominator)))  # type: ignore[arg-type]
+
+
 def integer_text(number: int) -> str:
     """The digits of an integer of any length."""
     if number.bit_length() < _SHORT_BITS:
         return str(number)
-    from flint import fmpz
+    from gmpy2 import mpz
 
-    return str(fmpz(number))
+    return str(mpz(number))
 
 
 def fraction_text(number: Fraction) -> str:

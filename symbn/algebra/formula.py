@@ -8,6 +8,7 @@ from math import comb, gcd, lcm
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from symbn import limits
+from symbn.algebra.digits import fraction
 from symbn.algebra.interval import Interval, UndecidedError
 from symbn.errors import LimitError
 
@@ -40,7 +41,7 @@ def to_flint(number: Fraction | int | Interval) -> "fmpq":
 
 
 def from_flint(number: "fmpq") -> Fraction:
-    return Fraction(int(number.p), int(number.q))
+    return fraction(number.p, number.q)
 
 
 def letter(name: str) -> "Formula":

@@ -17,7 +17,12 @@ MatrixProduct: TypeAlias = Callable[[Array, Array], Array]
 _LABELS = list(range(52))
 
 
-def contract(step: Step, operands: Sequence[Factor], dtype: Any, matmul: MatrixProduct = np.matmul) -> Array:
+def _product(left: Array, right: Array) -> Array:
+    """With nothing to sum, broadcasting saves a call to BLAS for each matrix."""
+    return left * right if left.shape[2] == 1 else left @ right  # type: ignore[no-any-return]
+
+
+def contract(step: Step, operands: Sequence[Factor], dtype: Any, matmul: MatrixProduct = _product) -> Array:
     """Multiply the operands and eliminate the step's variables. Only the scopes and arrays are looked at."""
     if not operands:
         return np.ones((), dtype)
@@ -53,7 +58,11 @@ def by_matrices(scope: Scope, left: Factor, right: Factor, matmul: MatrixProduct
         array = factor.array.transpose([factor.scope.index(variable) for group in groups for variable in group])
         return array.reshape([prod(map(size.__getitem__, group)) for group in groups])
 
-    product = matmul(matrices(theirs, stack, across, inner), matrices(ours, stack, inner, down))
+    if inner and stored[-1] == inner[-1]:
+        large = matrices(ours, stack, down, inner).swapaxes(1, 2)
+    else:
+        large = matrices(ours, stack, inner, down)
+    product = matmul(matrices(theirs, stack, across, inner), large)
     axes = stack + across + down
     return product.reshape([size[variable] for variable in axes]).transpose([axes.index(v) for v in scope])
 

@@ -1,12 +1,12 @@
 """Exact arithmetic: a factor is an array of integers over one denominator, and fractions are reduced at the end."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from math import gcd, lcm, prod
 from typing import Any
 
 import numpy as np
 
+from symbn.algebra.digits import fraction
 from symbn.algebra.scalar import Scalar
 from symbn.model.table import Array, Table
 from symbn.numeric.arithmetic import Factor, boxed, rows
@@ -58,13 +58,9 @@ class Integers:
 
     def quotients(self, numerator: Factor, denominator: Factor | None = None) -> list[Scalar]:
         if denominator is None:
-            return [Fraction(int(entry), int(numerator.scale)) for entry in numerator.array.ravel().tolist()]
+            return [fraction(entry, numerator.scale) for entry in numerator.array.ravel().tolist()]
         above, below, _ = self.align(numerator, denominator)
-        return [
-            Fraction(int(entry), int(total)) if total else None
-            for entries, total in rows(above, below)
-            for entry in entries
-        ]
+        return [fraction(entry, total) if total else None for entries, total in rows(above, below) for entry in entries]
 
 
 def _scaled(table: Table) -> tuple[Array, int]:

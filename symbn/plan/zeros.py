@@ -69,39 +69,35 @@ def possible_states(selection: Selection) -> States:
     """
     model, states = selection.model, dict(selection.states)
     watched = [variable for variable in selection.tables if not model.table(variable).positive]
-    if _propagate(model, sorted(watched, key=model.graph.turns.__getitem__), states):
+    if _propagate(model, set(watched), sorted(watched, key=model.graph.turns.__getitem__), states):
         return states
     # Every world has probability zero, so any single one of them gives the same sum.
     return {v: states.get(v, (0,))[:1] for table in selection.tables for v in model.families[table]}
 
 
-def has_witness(model: Model, tables: Iterable[int], states: States) -> bool:
+def has_witness(model: Model, tables: Sequence[int], states: States) -> bool:
     """Look, without backtracking, for a world in which all these tables are positive. One may be missed."""
-    order, left = sorted(tables, key=model.graph.turns.__getitem__), dict(states)
-    return _greedy_world(model, order, dict(left)) or (
-        _propagate(model, order, left) and _greedy_world(model, order, left)
-    )
-
-
-def _greedy_world(model: Model, order: Sequence[int], left: dict[int, tuple[int, ...]]) -> bool:
-    """Children first, since a table can nearly always give its variable a state that is wanted of it."""
-    for variable in reversed(order):
-        nonzero, _, axes = _cells(model, variable, left)
-        if not nonzero:
-            return False
-        for member, (first, stride, every) in zip(model.families[variable], axes, strict=True):
-            if len(options := left.get(member, every)) > 1:
+    order, left, watched = sorted(tables, key=model.graph.turns.__getitem__), dict(states), set(tables)
+    if not _propagate(model, watched, order, left):
+        return False
+    for table in reversed(order):
+        nonzero, cells, axes = _cells(model, table, left)
+        for variable, (first, stride, every) in zip(model.families[table][::-1], axes[::-1], strict=True):
+            if nonzero != cells and len(options := left.get(variable, every)) > 1:
                 # The state with the most nonzero cells leaves the most freedom to the tables that are still to come.
-                _, state = max([((nonzero >> state * stride & first).bit_count(), state) for state in options])
-                left[member] = (state,)
-                nonzero &= first << state * stride
+                left[variable] = (max([((nonzero >> s * stride & first).bit_count(), s) for s in options])[1],)
+                if not _propagate(
+                    model, watched, watched.intersection((variable, *model.graph.children[variable])), left
+                ):
+                    return False
+                nonzero, cells, _ = _cells(model, table, left)
     return True
 
 
-def _propagate(model: Model, tables: Sequence[int], states: dict[int, tuple[int, ...]]) -> bool:
+def _propagate(model: Model, watched: set[int], start: Iterable[int], states: dict[int, tuple[int, ...]]) -> bool:
     """Narrow the states in place, until nothing changes. False if a table is left with only zeros."""
-    queue, children = deque(tables), model.graph.children
-    watched, waiting = set(tables), set(tables)
+    queue, children = deque(start), model.graph.children
+    waiting = set(queue)
     while queue:
         waiting.remove(table := queue.popleft())
         nonzero, left, axes = _cells(model, table, states)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from symbn.algebra.digits import exact_text, fraction_text, read_number, rounded_text
+from symbn.algebra.digits import exact_text, fraction, fraction_text, read_number, rounded_text
 from symbn.algebra.scalar import operate
 from symbn.errors import LimitError, SymbnError
 
@@ -24,6 +24,13 @@ def test_rounding_agrees_with_decimal_division(number, power, digits):
 @given(numbers)
 def test_exact_text_reads_back(number):
     assert read_number(exact_text(number)) == number
+
+
+@given(st.integers(), st.integers().filter(bool), st.integers(0, 20_000))
+def test_long_fractions_are_in_lowest_terms(top, bottom, power):
+    made = fraction(top * 3**power, bottom * 3**power)
+    assert made.as_integer_ratio() == Fraction(top, bottom).as_integer_ratio()
+    assert type(made.numerator) is type(made.denominator) is int
 
 
 def test_ten_thousand_digits_print_and_read():

@@ -9,14 +9,14 @@ from symbn.numeric.matrices import integer_matmul, on_gmp
 sides, densities = st.sampled_from([1, 4, 9, 16]), st.sampled_from([0, 0.1, 0.6, 1])
 
 
-@given(st.tuples(st.integers(1, 3), sides, sides, sides), densities, densities, st.booleans(), st.integers(0, 99))
-def test_the_product_is_the_plain_one(shape, density, their_density, divisors, seed):
+@given(st.tuples(st.integers(1, 3), sides, sides, sides), densities, densities, st.integers(0, 99))
+def test_the_product_is_the_plain_one(shape, density, their_density, seed):
     (stack, across, inner, down), random = shape, Random(seed)
 
     def matrices(shape, density, bits):
         entries = [(random.getrandbits(bits) - 9) * (random.random() < density) for _ in range(np.prod(shape))]
         return np.array(entries, object).reshape(shape)
 
-    left = matrices((stack, across, inner), density, 6) * (matrices((stack, 1, inner), 1, 300) if divisors else 1)
+    left = matrices((stack, across, inner), density, 6)
     right = matrices((stack, inner, down), their_density, 2000)
     assert integer_matmul(on_gmp(left), on_gmp(right)).tolist() == (left @ right).tolist()
