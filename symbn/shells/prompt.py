@@ -1,5 +1,7 @@
 """The prompt on a terminal: line editing, tables over several lines, completion and history."""
 
+import traceback
+
 from platformdirs import user_data_path
 from prompt_toolkit import PromptSession
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
@@ -9,7 +11,7 @@ from symbn import __version__
 from symbn.model.model import Model
 from symbn.shells import terminal
 from symbn.shells.completion import Words
-from symbn.shells.lines import opens_table, pieces
+from symbn.shells.lines import Piece, opens_table, pieces
 from symbn.shells.session import Session
 
 
@@ -35,14 +37,12 @@ def converse(session: Session) -> None:
     while True:
         try:
             typed, again = prompt.prompt(default=again), ""
-            refused = session.feed(pieces(typed.split("\n")))
+            refused = _feed(session, typed)
             # A table is too much to type twice.
             again = "\n".join(piece.text for piece in refused if "\n" in piece.text)
         except KeyboardInterrupt:
             again = ""
             terminal.say("Stopped. The network is as it was, and Up brings back the line.")
-        except MemoryError:
-            terminal.complain("error: out of memory")
         except EOFError:
             session.is_over = True
         if session.is_over:
@@ -50,6 +50,17 @@ def converse(session: Session) -> None:
                 return
             session.is_over, warned = False, session.now.text
             terminal.say("The network is not saved. Use `save FILE.bn`, or leave again to drop it.")
+
+
+def _feed(session: Session, typed: str) -> list[Piece]:
+    """Not even a fault in symbn itself may take an unsaved network with it."""
+    try:
+        return session.feed(pieces(typed.split("\n")))
+    except MemoryError:
+        terminal.complain("error: out of memory")
+    except Exception:
+        terminal.complain(f"{traceback.format_exc()}error: symbn itself failed. The network is as it was.")
+    return []
 
 
 def _keys(session: Session) -> KeyBindings:

@@ -33,8 +33,9 @@ from symbn.shells import sources
 _FLAGS = {"bn": ("hidden",), "load": ("hidden",), "ask": (), "derive": (), "answer": ()}
 # Any other kind is refused, because a misspelt `answer` would otherwise be printed on the paper.
 _SHOWN = ("", "text", "console", "sh", "bash", "python", "pycon", "r", "csv", "json", "latex")
-_CODE_OR_COMMENT = re.compile(r"(?ms)^[ \t>]*+(`{3,}+|~{3,}+).*?(?:^[ \t>]*+\1|\Z)|`[^`\n]++`|(<!--.*?(?:-->|\Z))")
-_STRAY_FENCE = re.compile(rf"(?im)^[ \t>]*+(?:``++|~~++)[ \t]*+(?:{'|'.join(_FLAGS)})\b(?!.*`)")
+_FENCED = r"^[ \t>]*+(?:(?:[-*+]|\d++[.)])[ \t]++)*+(`{3,}+|~{3,}+).*?(?:^[ \t>]*+\1|\Z)"
+_CODE_OR_COMMENT = re.compile(rf"(?ms){_FENCED}|`[^`\n]++`|(<!--.*?(?:-->|\Z))")
+_STRAY_FENCE = re.compile(rf"(?im)(?:^[ \t>]*+(?:``++|~~++|\'\'\')|```)[ \t]*+(?:{'|'.join(_FLAGS)})\b(?!.*`)")
 
 
 class Question(NamedTuple):
@@ -202,8 +203,11 @@ def _check_fence(token: Token, kind: str, flags: list[str]) -> None:
 
 
 def _refuse_stray_fences(source: Source, tokens: list[Token]) -> None:
-    """A fence that Markdown reads as ordinary text would put its contents on the paper."""
+    """A fence or a comment that is read as ordinary text would put its contents on the paper."""
     for token in tokens:
+        if token.map and any(child.type == "text" and "<!--" in child.content for child in token.children or ()):
+            hint = "Put it on a line of its own, after a blank line."
+            raise SymbnError("this comment cannot be told from the text around it", source.line(token.map[0] + 1), hint)
         if token.type in ("inline", "code_block") and token.map and (found := _STRAY_FENCE.search(token.content)):
             place = source.line(token.map[0] + 1 + token.content.count("\n", 0, found.start()))
             hint = "Start it with three backticks, indented no further than the text around it."

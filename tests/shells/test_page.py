@@ -164,6 +164,13 @@ def test_a_heavy_question_leaves_the_page_alive_and_can_be_cancelled(page, heavy
     expect(page.locator("#answer")).to_contain_text("0.45")
 
 
+def test_a_picture_too_large_to_fit_scrolls_to_the_chosen_variable(page, heavy):
+    page.fill("#text", heavy[0])
+    page.select_option("#variable", "X35")
+    expect(node(page, "X35")).to_be_in_viewport()
+    expect(node(page, "X0")).not_to_be_in_viewport()
+
+
 def test_work_survives_a_reload_and_travels_in_a_link(page, browser):
     page.fill("#text", "# mine & yours\nP(Été) = 0.3\nP(Z) = 1/7")
     ask(page, "P(not Été)")

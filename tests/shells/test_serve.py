@@ -46,9 +46,11 @@ def eventually(condition):
 
 def start_computing(server, connection, heavy):
     """Send the heavy question, and return the worker that is at work on it."""
-    connection.request("POST", "/do/answer", json.dumps({"text": heavy[0], "question": heavy[1], "working": False}))
     children = psutil.Process(server.pid).children
-    return eventually(lambda: next((child for child in children() if child.cpu_times().user > 1), None))
+    before = {child: child.cpu_times().user for child in children()}
+    connection.request("POST", "/do/answer", json.dumps({"text": heavy[0], "question": heavy[1], "working": False}))
+    # Well past what a worker spends on starting.
+    return eventually(lambda: next((c for c in children() if c.cpu_times().user > before.get(c, 0) + 2), None))
 
 
 def has_ended(process):
@@ -158,7 +160,7 @@ def test_a_heavy_question_holds_up_no_other_and_ends_when_cancelled(server, heav
 def test_the_time_limit(serving, heavy):
     with serving("--seconds", "1") as server:
         page = json.dumps({"text": heavy[0], "question": heavy[1].replace("1000000000", "50000000")})
-        assert b"1 second" in fetch(server, "/do/answer", page).body
+        assert b"time limit of 1 second" in fetch(server, "/do/answer", page).body
 
 
 @pytest.mark.integration

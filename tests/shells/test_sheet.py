@@ -58,6 +58,11 @@ def test_the_key_has_the_answers_and_the_paper_none(sheet, format):
     assert format == "json" or all(text in paper for text in ["Question 2", "verbatim", "shown", "Is it raining?"])
 
 
+def test_a_comment_after_a_block_that_opens_a_list_item(sheet):
+    paper = sheet("- ```bn\n  P(A) = 1\n  ```\n<!-- SECRET -->\n```ask\nP(A)\n```\n", "--paper")[1]
+    assert "Question 1" in paper and "SECRET" not in paper
+
+
 def test_json_is_a_line_for_each_question(sheet):
     claim, separation = map(json.loads, sheet(SHEET, "--format", "json")[1].splitlines())
     assert (claim["verdict"], separation["value"]) == ("rounded", False)
@@ -74,6 +79,8 @@ def test_json_is_a_line_for_each_question(sheet):
         ("   ```Answer", "\n          ```Answer", 20, "does not open a block"),
         ("```Answer", "``Answer", 19, "does not open a block"),
         ("*SECRET*", "```python\n   x\n   ```\n   *SECRET*", 19, "not closed"),
+        ("```Answer", "So: ```Answer", 19, "does not open a block"),
+        ("# Week 3", "# Week 3 \\`<!-- SECRET --> `", 1, "comment"),
         ("```bn", "```bn secret", 7, "hidden"),
         ("```bn", "```text", 17, "no network"),
         ("```text\nverbatim", "```load\nnowhere.bn", 28, "nowhere.bn"),

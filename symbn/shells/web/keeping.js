@@ -1,4 +1,4 @@
-// Where work is kept: in the tab, so that two tabs do not share a reload; in the browser, for the next visit; in a link.
+// Where work is kept: in the tab for a reload, in the browser for the next visit, and in a link.
 
 const LONGEST_LINK = 16000;
 

@@ -36,7 +36,8 @@ export function showCurve(curve, was, now) {
   const width = panel.clientWidth;
   const across = (x) => LEFT + x * (width - LEFT - RIGHT);
   const up = (y) => HEIGHT - BOTTOM - (y / top) * (HEIGHT - TOP - BOTTOM);
-  const dot = (x, kind, r) => (Number.isFinite(at(x)) ? svg("circle", { class: kind, cx: across(x), cy: up(at(x)), r }) : "");
+  const dot = (x, kind, r) =>
+    Number.isFinite(at(x)) ? svg("circle", { class: kind, cx: across(x), cy: up(at(x)), r }) : "";
   const ticks = [0, 0.5, 1].flatMap((share) => [
     svg("path", { class: "grid", d: `M${across(0)} ${up(share * top)}H${across(1)}` }),
     svg("text", { x: LEFT - 8, y: up(share * top) + 4, "text-anchor": "end" }, rounded(share * top, 2)),
@@ -44,7 +45,8 @@ export function showCurve(curve, was, now) {
   ]);
   const line = svg("polyline", { class: "line", points: points.map((x) => `${across(x)},${up(at(x))}`).join(" ") });
   const label = `${curve.label} as the entry goes from 0 to 1`;
-  const chart = svg("svg", { role: "img", "aria-label": label }, ...ticks, line, dot(was, "was", 4), dot(now, "now", 5));
+  const dots = [dot(was, "was", 4), dot(now, "now", 5)];
+  const chart = svg("svg", { role: "img", "aria-label": label }, ...ticks, line, ...dots);
   const value = Number.isFinite(at(now)) ? [" ≈ ", html("strong", {}, rounded(at(now), 4))] : [" is undefined here"];
   panel.replaceChildren(html("p", {}, curve.label, ...value), chart);
 }

@@ -4,7 +4,7 @@ import { showError, showText, showValid } from "./editor.js";
 import { byId, counted, html, problem, quiet } from "./elements.js";
 import { BLANK, digest, keep, kept, linkTo, takeLink } from "./keeping.js";
 import { markEntry, showCurve, showTable } from "./numbers.js";
-import { draw, fadePosteriors, focusNode, markObserved, showPosteriors } from "./picture.js";
+import { draw, fadePosteriors, focusNode, markObserved, reveal, showPosteriors } from "./picture.js";
 import { Lane } from "./requests.js";
 
 const TYPING_PAUSE_MS = 250;
@@ -99,6 +99,7 @@ async function readNetwork() {
     question: work.question || (byId("question").value ||= questions[0]),
   });
   draw(network.svg, variables, observe);
+  reveal(work.variable);
   byId("variable").replaceChildren(...tabled.map((name) => new Option(name, name)));
   byId("suggestions").replaceChildren(...questions.map((text) => html("button", { onclick: () => ask(text) }, text)));
   showSlider();
@@ -261,7 +262,7 @@ on("text", "input", ({ target }) => {
 on("ask", "submit", (event) => (event.preventDefault(), ask(byId("question").value)));
 on("notation", "change", ({ target }) => (change({ notation: target.value }), updateAnswer()));
 on("working", "change", ({ target }) => (change({ working: target.checked }), updateAnswer()));
-on("variable", "change", ({ target }) => (change({ variable: target.value }), updateTable()));
+on("variable", "change", ({ target }) => (change({ variable: target.value }), reveal(target.value), updateTable()));
 on("forget", "click", () => (change({ observed: [] }), updatePosteriors()));
 on("follow", "click", () => withReply("follow", ({ question }) => (enlarge(false), ask(question))));
 on("enlarge", "click", () => enlarge());

@@ -2,6 +2,8 @@
 
 import { byId, svg } from "./elements.js";
 
+// Past this many pixels a picture that is shrunk to fit shows nothing, so it scrolls.
+const VAST = 2500;
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const picture = byId("picture");
 let cards = [];
@@ -11,6 +13,7 @@ export function draw(markup, variables, choose) {
   picture.innerHTML = markup;
   const drawing = picture.firstElementChild;
   for (const side of ["width", "height"]) drawing.style.setProperty(`--${side}`, `${drawing[side].baseVal.value}px`);
+  picture.classList.toggle("vast", Math.max(drawing.width.baseVal.value, drawing.height.baseVal.value) > VAST);
   const nodes = picture.querySelectorAll(".node");
   cards = variables.map((variable, at) => card(nodes[at], variable, choose));
   cards[0].node.tabIndex = 0;
@@ -81,5 +84,13 @@ export function showPosteriors(decimals = []) {
 }
 
 export const focusNode = (name) => cards.find((each) => each.name === name).node.focus();
+
+/** Scroll the picture, and not the page, to a node. */
+export function reveal(name) {
+  const node = cards.find((each) => each.name === name)?.node.getBoundingClientRect();
+  const frame = picture.getBoundingClientRect();
+  const offset = (from, size) => node[from] - frame[from] + (node[size] - frame[size]) / 2;
+  if (node) picture.scrollBy(offset("x", "width"), offset("y", "height"));
+}
 
 export const fadePosteriors = () => picture.classList.add("waiting");

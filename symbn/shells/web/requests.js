@@ -2,7 +2,9 @@
 
 const PATIENCE_MS = 300;
 const CANCELLED = { error: { cause: "Cancelled." } };
-const UNREACHABLE = { error: { cause: "The server does not answer.", hint: "Start symbn serve again. Your work is kept." } };
+const UNREACHABLE = {
+  error: { cause: "The server does not answer.", hint: "Start symbn serve again. Your work is kept." },
+};
 
 export class Lane {
   #latest = 0;
