@@ -1,6 +1,6 @@
 """Ranking every entry, against one exact posterior of the same question: python -m benchmarks.sensitivity [NAME…]
 
-The ranking's time includes the exact value of the largest derivative. The last column adds the first 20 rows, exactly.
+The ranking's time includes the exact value of the largest derivative. The last column adds the printed top 20.
 """
 
 import sys
@@ -38,7 +38,7 @@ def measure(name: str) -> tuple[int, float, float, float]:
             (
                 seconds(posterior, lambda answer: answer.value),
                 seconds(q.Sensitivity(posterior), lambda answer: answer.value),
-                seconds(q.Sensitivity(posterior), lambda answer: answer.rows[:20]),
+                seconds(q.Sensitivity(posterior), str),
             )
         )
     one, ranking, rows = (sum(column) / len(column) for column in zip(*times, strict=True))
@@ -46,7 +46,7 @@ def measure(name: str) -> tuple[int, float, float, float]:
 
 
 def main(names: tuple[str, ...] = NAMES) -> None:
-    header("Network", "Entries", "Posterior, ms", "Ranking, ms", "In posteriors", "With 20 exact rows")
+    header("Network", "Entries", "Posterior, ms", "Ranking, ms", "In posteriors", "With the top 20 printed")
     ratios = []
     for name in names:
         if (found := apart(partial(measure, name))) is None:

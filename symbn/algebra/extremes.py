@@ -12,7 +12,7 @@ from symbn.algebra.formula import Exact, from_flint, to_flint
 from symbn.algebra.functions import derivative, letters_of, over, parts
 from symbn.algebra.refined import Bounds
 from symbn.algebra.regions import Span
-from symbn.algebra.roots import Real, by_size, real_roots, value_at
+from symbn.algebra.roots import Real, by_size, enclose, real_roots, value_at
 from symbn.algebra.scalar import substitute
 from symbn.errors import LimitError, SymbnError
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 Box = Mapping[str, Bounds]
 _COEFFICIENTS = 2**16
 _DEGREE = 40
+_EXACT_DEGREE = 16
+_BITS = 1024
 _WORK = 300_000
 """Coefficients that a search may look at. Counting work, not seconds, gives the same bounds on every machine."""
 _CLOSE_ENOUGH = Fraction(1, 10**10)
@@ -40,13 +42,41 @@ def unbounded() -> SymbnError:
     return SymbnError("a denominator may be zero in this box, so no bound is proven", hint="Narrow the intervals.")
 
 
-def candidates(formula: Exact, name: str, low: Real, high: Real) -> list[tuple[Real, Real]]:
-    """Each end and critical point of a formula in one letter, with the value there."""
+class Candidate(NamedTuple):
+    """A point and its value. The value at the end or critical point that it stands for is from `low` to `high`."""
+
+    x: Real
+    value: Real
+    low: Real
+    high: Real
+
+
+def candidates(formula: Exact, name: str, low: Real, high: Real) -> list[Candidate]:
+    """The ends and the critical points of a formula in one letter."""
     span = Span(low, high)
     if any(map(span.holds, real_roots(parts(formula)[1]))):
         raise unbounded()
     inner = filter(span.holds, real_roots(derivative(formula, name)))
-    return [(x, value_at(formula, x)) for x in dict.fromkeys([low, *inner, high])]
+    return [_candidate(formula, x, span) for x in dict.fromkeys([low, *inner, high])]
+
+
+def _candidate(formula: Exact, x: Real, span: Span) -> Candidate:
+    """The exact value at a root of high degree takes a resultant that is far too long, so a fraction stands in."""
+    if isinstance(x, Fraction) or len(x.coefficients) <= _EXACT_DEGREE + 1:
+        value = value_at(formula, x)
+        return Candidate(x, value, value, value)
+    near = next(filter(span.holds, [x.bounds(64)[0].limit_denominator(10**12), *x.bounds(64)]))
+    return Candidate(near, value_at(formula, near), *enclose(formula, x, _BITS))
+
+
+def lowest(found: Sequence[Candidate], name: str) -> Least:
+    best = min(found, key=lambda each: by_size(each.value))
+    return Least(min((best.value, *(each.low for each in found)), key=by_size), best.value, {name: best.x})
+
+
+def highest(found: Sequence[Candidate], name: str) -> Least:
+    best = max(found, key=lambda each: by_size(each.value))
+    return Least(max((best.value, *(each.high for each in found)), key=by_size), best.value, {name: best.x})
 
 
 def least(formula: Exact, box: Box, allowed: Callable[[Mapping[str, Fraction]], bool] = lambda _: True) -> Least | None:
@@ -55,9 +85,9 @@ def least(formula: Exact, box: Box, allowed: Callable[[Mapping[str, Fraction]], 
     names, corner = letters_of(formula), {name: low for name, (low, _) in box.items()}
     if isinstance(formula, Fraction):
         return Least(formula, formula, corner)
-    if len(names) == 1 and allowed(corner | {names[0]: box[names[0]][1]}):
-        x, value = min(candidates(formula, names[0], *box[names[0]]), key=lambda pair: by_size(pair[1]))
-        return Least(value, value, {**corner, names[0]: x})
+    if len(names) == 1 and allowed(corner) and allowed(corner | {names[0]: box[names[0]][1]}):
+        along = lowest(candidates(formula, names[0], *box[names[0]]), names[0])
+        return along._replace(at={**corner, **along.at})
     sides = over(formula, names)
     if prod(shape := shape_of(sides)) > _COEFFICIENTS or max(shape) > _DEGREE:
         return _by_slopes(formula, names, box, allowed)
@@ -110,10 +140,19 @@ def _by_slopes(
         raise LimitError(
             f"a range over {len(names)} letters of so long a formula is past the limit", hint="Vary fewer."
         )
-    shift = [min(box[name][0], Fraction(0)) for name in names]
-    ends = [(box[name][0] - by, box[name][1] - by) for name, by in zip(names, shift, strict=True)]
-    moved = [x + to_flint(by) for x, by in zip(sides[0].context().gens(), shift, strict=True)]
-    top, bottom = (side.compose(*moved) if any(shift) else side for side in sides)
+    middle = {name: (low + high) / 2 for name, (low, high) in box.items()}
+    if not sides[1](*(to_flint(middle[name]) for name in names)):
+        raise unbounded()
+    centre = substitute(formula, middle)
+    assert isinstance(centre, Fraction)
+    # Numerator and denominator rise together. What is bounded is formula − centre, in which that has cancelled.
+    top, bottom = sides[0] - sides[1] * to_flint(centre), sides[1]
+    ends = []
+    for axis, (low, high) in enumerate(box[name] for name in names):
+        # Measured from the box's own corner the terms hardly cancel, but there may come to be too many of them.
+        by = low if low < 0 or len(names) * (len(top) + len(bottom)) <= _TERMS_TIMES_LETTERS else Fraction(0)
+        top, bottom = _shifted(top, axis, by), _shifted(bottom, axis, by)
+        ends.append((low - by, high - by))
     above, below = _rising_parts(top), _rising_parts(bottom)
     divisor = _enclosure(below, ends)
     if divisor[0] <= 0 <= divisor[1]:
@@ -127,13 +166,20 @@ def _by_slopes(
     fixed = {name: (box[name][high <= 0],) * 2 for name, (low, high) in slopes.items() if low >= 0 or high <= 0}
     if fixed:
         return least(formula, {**box, **fixed}, allowed)
-    middle = {name: (low + high) / 2 for name, (low, high) in box.items()}
     guess = middle | {name: box[name][low + high < 0] for name, (low, high) in slopes.items()}
-    centre, reached = substitute(formula, middle), substitute(formula, guess)
-    assert isinstance(centre, Fraction)
+    reached = substitute(formula, guess)
     assert isinstance(reached, Fraction)
     reach = sum(max(-low, high) * (box[name][1] - middle[name]) for name, (low, high) in slopes.items())
-    return Least(max(centre - reach, value[0]), reached, guess) if allowed(guess) else None
+    return Least(centre + max(-reach, value[0]), reached, guess) if allowed(guess) else None
+
+
+def _shifted(polynomial: "fmpq_mpoly", axis: int, by: Fraction) -> "fmpq_mpoly":
+    """The polynomial with x + by for one letter, by Taylor's formula."""
+    total, term = polynomial, polynomial
+    for order in range(1, int(polynomial.degrees()[axis]) + 1):
+        term = term.derivative(axis) * to_flint(by / order)
+        total = total + term
+    return total
 
 
 def _rising_parts(polynomial: "fmpq_mpoly") -> list["fmpq_mpoly"]:

@@ -184,10 +184,11 @@ def between(low: Real | None, high: Real | None) -> Fraction:
     return (ours[1] + theirs[0]) / 2
 
 
-def _enclose(above: "fmpq_poly", below: "fmpq_poly", root: Root, bits: int) -> Bounds:
-    """above/below at a root where `below` is not zero."""
+def enclose(value: Exact, root: Root, bits: int) -> Bounds:
+    """A formula in one letter at a root that is not a pole."""
     from flint import arb, arb_poly, ctx
 
+    above, below = map(_univariate, parts(value))
     while True:
         with ctx.workprec(bits):
             low, high = (arb(to_flint(end)) for end in root.bounds(bits))
@@ -211,7 +212,7 @@ def sign_at(value: Exact, x: Real) -> int | None:
         return None
     if not above % minimal:
         return 0
-    while (ends := _enclose(above, below, x, bits))[0] <= 0 <= ends[1]:
+    while (ends := enclose(value, x, bits))[0] <= 0 <= ends[1]:
         bits *= 2
     return 1 if ends[0] > 0 else -1
 
@@ -230,7 +231,7 @@ def value_at(value: Exact, x: Real) -> Real:
     resultant = quotient(("x", "y"), m.resultant(context.gen(1) * b - a, 0), context.constant(1))
     candidates, bits = real_roots(resultant), 64
     while len(candidates) > 1:
-        low, high = _enclose(above, below, x, bits)
+        low, high = enclose(value, x, bits)
         candidates = [y for y in candidates if bounds_of(y, bits)[0] <= high and low <= bounds_of(y, bits)[1]]
         bits *= 2
     return candidates[0]

@@ -17,10 +17,12 @@ from symbn.algebra.scalar import Scalar
 from symbn.document import render
 from symbn.document.blocks import Block, Figure
 from symbn.document.figures import Axis, Chart, HeatMap, LineChart, Point, Series, Swing, Tornado
+from symbn.document.math import Math
 from symbn.explain.functions import short
 from symbn.explain.notation import Notation
 from symbn.model.model import Model
 from symbn.model.questions import Expression
+from symbn.model.table import Entry
 from symbn.tasks.function import Function
 from symbn.tasks.problem import Problem
 from symbn.tasks.sensitivity import SHOWN, Ranking
@@ -31,13 +33,21 @@ SWING = Fraction(1, 20)
 _LONGEST_LABEL = 60
 
 
-def label(math: Any) -> str:
+def label(math: Math) -> str:
     text = render.line(math)
     return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
 
 
+def _entry_label(write: Notation, entry: Entry) -> str:
+    """Where the parents' names would crowd out their states, which tell the rows apart, the states alone."""
+    if len(text := render.line(write.entry(entry))) <= _LONGEST_LABEL:
+        return text
+    parents = zip(write.model.graph.parents[entry.variable], entry.row, strict=True)
+    return label(write.p([write.value(entry.variable, entry.state)], [write.state(*parent) for parent in parents]))
+
+
 def _axis(write: Notation, name: str, interval: Bounds) -> Axis:
-    text = label(write.unknown(write.model.symbols.get(name, name)))
+    text = _entry_label(write, write.model.symbols[name]) if name in write.model.symbols else name
     return Axis(text, limits=(_float(interval[0]), _float(interval[1])))
 
 
@@ -147,7 +157,7 @@ def function_chart(function: Function, write: Notation, level: Fraction | None =
 def tornado(write: Notation, ranking: Ranking) -> Tornado | None:
     """The outcome when each of the first entries moves by `SWING` either way, as far as it can. Widest first."""
     swings = []
-    for each in ranking.ranked(range(min(SHOWN, len(ranking.order)))) if len(ranking.order) else ():
+    for each in ranking.leading(SHOWN):
         ends = [max(each.current - SWING, Fraction(0)), min(each.current + SWING, Fraction(1))]
         try:
             values = [
@@ -159,7 +169,7 @@ def tornado(write: Notation, ranking: Ranking) -> Tornado | None:
         except ZeroDivisionError:
             continue
         if values[0] is not None and _float(values[0]) != _float(values[1]):
-            swings.append(Swing(label(write.entry(each.entry)), *map(_float, values)))
+            swings.append(Swing(_entry_label(write, each.entry), *map(_float, values)))
     if not swings:
         return None
     swings.sort(key=lambda swing: -abs(swing.at_high - swing.at_low))

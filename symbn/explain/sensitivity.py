@@ -21,7 +21,9 @@ from symbn.tasks.sensitivity import SHOWN, Ranked, Ranking
 def explain(problem: Problem, result: Ranking, style: Style) -> list[Block]:
     write, of = Notation(problem.model, style), result.question.of
     live = len(result.order)
-    ranked = list(result.ranked(range(live if style.full else min(live, SHOWN)))) if live else []
+    count = live if style.full else SHOWN
+    # The working shows every coefficient, and floats may not settle those that are zero.
+    ranked = list(result.ranked(range(min(count, live)))) if style.working and live else result.leading(count)
     ranked = [each for each in ranked if isinstance(each.effect.first, Interval) or each.effect.first]
     blocks: list[Block] = [Heading(("Sensitivity of ", write.expression(of)))]
     if style.working:

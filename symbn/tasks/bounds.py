@@ -7,7 +7,7 @@ from itertools import product
 from math import prod
 from typing import Any, Literal, NamedTuple
 
-from symbn.algebra.extremes import Box, Least, candidates, least, unbounded
+from symbn.algebra.extremes import Box, Candidate, Least, candidates, highest, least, lowest, unbounded
 from symbn.algebra.formula import Exact, Formula, letter
 from symbn.algebra.functions import letters_of, parts
 from symbn.algebra.refined import Bounds
@@ -16,7 +16,7 @@ from symbn.algebra.scalar import quoted, substitute
 from symbn.errors import SymbnError
 from symbn.model.model import Model
 from symbn.model.names import model_row_text
-from symbn.model.questions import Range, Unknown
+from symbn.model.questions import Probability, Range, Unknown
 from symbn.model.table import Entry
 from symbn.tasks.clauses import free_letters
 from symbn.tasks.function import Function, function_of
@@ -85,9 +85,8 @@ def bounds(solve: Solver, problem: Problem, question: Range) -> Bounded:
     tried: list[tuple[Sequence[Real], Real]] = []
     if len(box) == 1:
         ((name, interval),) = box.items()
-        tried = [([x], y) for x, y in dict(_along(function, name, *interval)).items()]
-        (at_low, low), (at_high, high) = (pick(tried, key=lambda pair: by_size(pair[1])) for pick in (min, max))
-        found = [Least(low, low, {name: at_low[0]}), Least(high, high, {name: at_high[0]})]
+        points = list(dict.fromkeys(_along(function, name, *interval)))
+        tried, found = [([point.x], point.value) for point in points], [lowest(points, name), highest(points, name)]
     else:
         groups = [([names[entry] for entry in row.entries], row.low, row.high) for row in rows]
         tied = [group for group in groups if not _inside(box, *group)]
@@ -99,8 +98,8 @@ def bounds(solve: Solver, problem: Problem, question: Range) -> Bounded:
     if any(each.bound != each.value for each in found):
         method = "enclosure"
     zeros = function.undefined()
-    lowest, highest = (_extreme(function, rows, zeros, each, sign) for each, sign in zip(found, (1, -1), strict=True))
-    return Bounded(question, function, method, lowest, highest, tried)
+    low, high = (_extreme(function, rows, zeros, each, sign) for each, sign in zip(found, (1, -1), strict=True))
+    return Bounded(question, function, method, low, high, tried)
 
 
 def _text(model: Model, unknown: Unknown) -> str:
@@ -127,14 +126,14 @@ def _refuse_improbable(function: Function, box: Box) -> None:
     letters = {unknown for unknown in function.names if isinstance(unknown, str)}
     for entry in formulas_in(function.problem.model, utilities=False):
         if letters.issuperset(entry.letters):
-            lowest = least(entry, {name: box[name] for name in entry.letters})
-            if lowest is not None and compare(lowest.value, Fraction(0)) < 0:
-                point = ", ".join(f"{name} = {quoted(bounds_of(x, 64)[0])}" for name, x in lowest.at.items())
-                cause = f"with {point}, the entry {entry} is {quoted(bounds_of(lowest.value, 64)[0])}"
+            worst = least(entry, {name: box[name] for name in entry.letters})
+            if worst is not None and compare(worst.value, Fraction(0)) < 0:
+                point = ", ".join(f"{name} = {quoted(bounds_of(x, 64)[0])}" for name, x in worst.at.items())
+                cause = f"with {point}, the entry {entry} is {quoted(bounds_of(worst.value, 64)[0])}"
                 raise SymbnError(f"{cause}, but a probability is from 0 to 1", hint="Narrow the intervals.")
 
 
-def _along(function: Function, name: str, low: Fraction, high: Fraction) -> list[tuple[Real, Real]]:
+def _along(function: Function, name: str, low: Fraction, high: Fraction) -> list[Candidate]:
     found = []
     for span, formula in function.pieces:
         start = low if span.low is None else max(low, span.low, key=by_size)
@@ -237,4 +236,6 @@ def _extreme(function: Function, rows: Sequence[_Row], zeros: Sequence[Exact], f
     if bound != found.value:
         inner = sign * bounds_of(bound, 64)[sign < 0]
         bound = sign * Fraction(_OUTWARD.divide(Decimal(inner.numerator), Decimal(inner.denominator)))
+        if isinstance(function.expression, Probability):
+            bound = min(max(bound, Fraction(0)), Fraction(1))
     return Extreme(bound, found.value, at, limit)

@@ -1,6 +1,7 @@
 """Applying `with` and `in terms of` to a network."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -16,6 +17,7 @@ from symbn.errors import LimitError, SymbnError, listing
 from symbn.model import questions as q
 from symbn.model.changes import with_entries, with_values
 from symbn.model.model import Model
+from symbn.model.names import model_row_text
 from symbn.model.table import Entry, from_entries, from_weights
 from symbn.tasks.calculation import bindings, in_letters
 from symbn.tasks.evidence import refuse_undefined_rows
@@ -139,6 +141,12 @@ def _symbols(model: Model, entries: Sequence[Entry], bound: Mapping[str, Exact])
 def _symbolise(model: Model, symbols: Mapping[str, Entry], bound: Mapping[str, Exact], equal: bool) -> Model:
     if not symbols:
         return model
+    for (variable, row), count in Counter(entry[:2] for entry in symbols.values()).items():
+        if count == model.sizes[variable]:
+            raise SymbnError(
+                f"{model_row_text(model, variable, row)} must sum to 1, so not all of its entries can vary freely",
+                hint="Leave one of them out; it takes what is left.",
+            )
     changed = _change(model, {entry: letter(name) for name, entry in symbols.items()}, bound, equal)
     return replace(changed, symbols={**model.symbols, **symbols})
 
@@ -169,8 +177,9 @@ def _free_entries(model: Model, variable: int) -> Iterator[Entry]:
 
 def free_letters(problem: Problem, *values: Exact) -> SymbnError:
     """The error for a question that needs numbers where some letters have none."""
-    names = letters_of(*values)
-    example = next((name for name in names if name not in problem.model.symbols), None)
+    model, letters = problem.model, letters_of(*values)
+    names = [model_row_text(model, *model.symbols[name]) if name in model.symbols else name for name in letters]
+    example = next((name for name in letters if name not in model.symbols), None)
     return SymbnError(
         f"this question needs numbers, but {listing(names)} {'has' if len(names) == 1 else 'have'} no value",
         hint=f"Give each a value, as in `with {example} = 0.3`." if example else "Leave out `in terms of`.",

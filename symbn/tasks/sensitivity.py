@@ -4,7 +4,8 @@ One reverse pass in floats ranks them all, with proven bounds. The rows that are
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, islice
@@ -125,6 +126,17 @@ class Ranking:
             else:
                 yield Ranked(entry, self.problem.model.table(entry.variable)[entry.cell], still)
 
+    def leading(self, count: int) -> list[Ranked]:
+        """The first rows that may have an effect, to be shown as decimals: from floats, if those settle them all."""
+        positions = range(min(count, len(self.order)))
+        if positions and self.problem.settings.exact and not self.light:
+            problem = self.problem._replace(settings=self.problem.settings._replace(exact=False))
+            with suppress(UndecidedError):
+                rows = list(replace(self, problem=problem, tops={}).ranked(positions))
+                if all(map(_is_settled, (row.effect for row in rows))):
+                    return rows
+        return list(self.ranked(positions)) if positions else []
+
     @cached_property
     def value(self) -> Scalar:
         varying, entries = self.top(1)
@@ -137,7 +149,7 @@ class Ranking:
     @property
     def current(self) -> Scalar:
         """The formula's own value."""
-        return self.top(SHOWN)[0].value
+        return self.top(1)[0].value
 
     @cached_property
     def gradient(self) -> dict[str, Scalar]:
@@ -186,6 +198,11 @@ def sensitivity(solve: Solver, problem: Problem, question: Sensitivity) -> Ranki
 
 def _first(varying: Varying, entry: Entry) -> Scalar:
     return varying.taylor(varying.curves(entry)).first
+
+
+def _is_settled(effect: Effect) -> bool:
+    numbers = [effect.first, *(effect.stable or [None])]
+    return effect.curve is not None and all(settled(number) is not None for number in numbers)
 
 
 def _if_settled(compute: Callable[[], Scalar]) -> Scalar:

@@ -60,6 +60,12 @@ def test_an_irrational_extreme():
     assert (answer.high, answer.high_at[0]["at"]) == (2 * sympy.sqrt(3) / 9, sympy.sqrt(3) / 3)
 
 
+def test_a_critical_point_of_high_degree_is_enclosed():
+    answer = symbn.parse("P(A) = (p + p^2 - 2*p^30)/2").ask("range(P(A)) with p in [0, 1]")
+    assert (answer.method, answer.low) == ("enclosure", 0)
+    assert 0 < answer.high - answer.reached[1] < Fraction(1, 10**8)
+
+
 def test_an_enclosure_says_that_it_is_one():
     answer = symbn.parse("P(A) = p^2*(1 - p)*q^2*(1 - q)").ask("range(P(A)) with p in [0, 1], q in [0, 1]")
     assert answer.method == "enclosure"

@@ -74,6 +74,7 @@ def test_where_a_formula_is_undefined(network, question, expected):
         ("P(B) with q = r, r = q", "q and r define each other"),
         ("P(B) with p = 2*p", "in terms of itself"),
         ("P(B) with q = 4*p", "1.2"),
+        ("P(B) in terms of P(A), P(~A)", "not all of its entries"),
         ("A _|_ B with q = 0.5", "no use for `with`"),
         ("blanket(A) order B", "no use for `order`"),
         ("P(B) sharing equally", "no entry changes"),

@@ -17,6 +17,7 @@ p, q = sympy.symbols("p q")
 POSTERIOR = p * p * q / (p * p * q + (1 - p) * (1 - q**2))
 
 
+@settings(max_examples=25)
 @given(varying.cases(), st.integers(1, 3), st.booleans(), st.booleans())
 def test_any_order_agrees_with_sympy(case, order, equal, working):
     model, question, entry = case

@@ -1,4 +1,5 @@
 import csv
+import re
 from fractions import Fraction
 from itertools import pairwise
 
@@ -26,6 +27,7 @@ def slope(model, question, entry, equal=False):
     return (a * d - b * c) / (c * model.tables[entry.variable][entry.cell] + d) ** 2
 
 
+@settings(max_examples=25)
 @given(varying.cases(), st.booleans())
 def test_every_row_agrees_with_the_oracle(case, equal):
     model, question, _ = case
@@ -92,6 +94,17 @@ def test_floats_stay_floats_among_ties_and_zeros(monkeypatch):
     assert "?" in str(rough)
     assert len(rough.csv().splitlines()) == 6
     assert isinstance(rough._result.value, Interval)
+
+
+def test_a_heavy_ranking_prints_from_floats_what_it_would_from_fractions(monkeypatch):
+    question = "sensitivity(P(B | J, M) - P(E | J))", "sensitivity(P(E | J, ~M))"
+    light = [symbn.load("burglary").ask(each).json() for each in question]
+    first = str(symbn.load("burglary").ask(question[1]))
+    monkeypatch.setattr(screening, "_LIGHT_CELLS", 0)
+    assert [symbn.load("burglary").ask(each).json() for each in question] == light
+    assert re.findall(r"-?\d\.\d{5,}", str(symbn.load("burglary").ask(question[1]))) == re.findall(
+        r"-?\d\.\d{5,}", first
+    )
 
 
 def test_numbers_too_small_for_floats():

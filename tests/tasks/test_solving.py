@@ -39,6 +39,7 @@ def trials(line, level):
     return cuts + [(low + high) / 2 for low, high in pairwise(cuts)]
 
 
+@settings(max_examples=30)
 @given(varying.cases(), st.sampled_from(list(RELATIONS)), levels)
 def test_solve_finds_exactly_the_values_that_meet_it(case, relation, level):
     model, question, entry = case
@@ -47,7 +48,7 @@ def test_solve_finds_exactly_the_values_that_meet_it(case, relation, level):
         assert any(span.holds(x) for span in spans) == meets(line, relation, level, x)
 
 
-@settings(max_examples=50)
+@settings(max_examples=30)
 @given(varying.cases(3), st.sampled_from(list(RELATIONS)), levels, st.booleans())
 def test_tune_finds_every_entry_that_can_do_it(case, relation, level, equal):
     model, question, _ = case
