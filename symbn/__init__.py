@@ -1,41 +1,29 @@
 """Exact and symbolic reasoning on Bayesian networks, with the working shown.
 
->>> load("burglary").posterior("B", given={"J": True, "M": True})["T"]
+>>> import symbn
+>>> symbn.load("burglary").posterior("B", given={"J": True, "M": True})["T"]
 Fraction(592242590, 2084100239)
 """
 
-from symbn.api.answer import Answer
-from symbn.api.distribution import Distribution, Distributions
-from symbn.api.learning import Learned, Scored, equivalent, learn, score
-from symbn.api.network import Network
-from symbn.api.nodes import chance, decision, utility
-from symbn.api.opening import build, from_pgmpy, from_pyagrum, load, parse
-from symbn.api.pictures import Picture
-from symbn.api.report import Report
-from symbn.errors import ImpossibleEvidenceError, LimitError, SymbnError
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
-__all__ = [
-    "Answer",
-    "Distribution",
-    "Distributions",
-    "ImpossibleEvidenceError",
-    "Learned",
-    "LimitError",
-    "Network",
-    "Picture",
-    "Report",
-    "Scored",
-    "SymbnError",
-    "build",
-    "chance",
-    "decision",
-    "equivalent",
-    "from_pgmpy",
-    "from_pyagrum",
-    "learn",
-    "load",
-    "parse",
-    "score",
-    "utility",
-]
+
+if TYPE_CHECKING:
+    from symbn.api.public import *  # noqa: F403
+else:
+    # The API is imported on first use, so that the command can prepare the interpreter before NumPy loads.
+
+    def __getattr__(name):
+        # `from symbn import limits` asks here first, while the API itself is being imported.
+        if name == "limits" or (name.startswith("_") and name != "__all__"):
+            raise AttributeError(name)
+        public = import_module("symbn.api.public")
+        globals().update({key: getattr(public, key) for key in public.__all__}, __all__=public.__all__)
+        if name not in globals():
+            raise AttributeError(f"module 'symbn' has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__():
+        return [*__getattr__("__all__"), "__version__"]
