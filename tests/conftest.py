@@ -3,6 +3,9 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+# Printed lines wrap as they do in a pipe, whatever terminal runs the tests.
+os.environ["COLUMNS"] = "100"
+
 # Seeded and quick by default; HYPOTHESIS_PROFILE=thorough searches for longer, with fresh randomness.
 settings.register_profile(
     "quick", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -33,7 +33,6 @@ def run_console(text, capfd):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_on_a_page_print_what_it_shows(page, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("COLUMNS", "100")
     text, namespace = page.read_text(encoding="utf-8"), {"symbn": symbn}
     for _, language, title, body in BLOCK.findall(text):
         if title:

@@ -5,7 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from math import log10
 from numbers import Rational
-from typing import NamedTuple, SupportsInt
+from typing import NamedTuple, SupportsInt, cast
 
 from symbn import limits
 from symbn.errors import LimitError, SymbnError
@@ -77,7 +77,7 @@ def fraction(numerator: SupportsInt, denominator: SupportsInt) -> Fraction:
     from gmpy2 import mpq
 
     reduced = mpq(top, bottom)
-    return Fraction(_Lowest(int(reduced.numerator), int(reduced.denominator)))  # type: ignore[arg-type]
+    return Fraction(cast(Rational, _Lowest(int(reduced.numerator), int(reduced.denominator))))
 
 
 def integer_text(number: int) -> str:

@@ -1,10 +1,11 @@
 """Real roots of polynomials in one letter, exactly: as fractions, in radicals, or isolated from the other roots."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cmp_to_key, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from msgspec import Struct
 
 from symbn import limits
 from symbn.algebra.digits import fraction_text
@@ -28,8 +29,7 @@ class Radical(NamedTuple):
     degree: int
 
 
-@dataclass(frozen=True)
-class Root:
+class Root(Struct, frozen=True):
     """An irrational number: the real root at `index`, in ascending order, of an irreducible polynomial.
 
     The coefficients are whole, rising and coprime, and the last is positive, so equal numbers are equal Roots.

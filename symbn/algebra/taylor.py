@@ -1,13 +1,13 @@
 """A value with its first two derivatives, so that evaluating a formula also applies the chain rule."""
 
-from dataclasses import dataclass
 from fractions import Fraction
+
+from msgspec import Struct
 
 from symbn.algebra.scalar import Scalar
 
 
-@dataclass(frozen=True)
-class Taylor:
+class Taylor(Struct, frozen=True):
     """
     >>> x = Taylor(Fraction(2), Fraction(1))
     >>> (1 / x**2).second

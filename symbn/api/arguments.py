@@ -1,13 +1,13 @@
 """Python values as the model's events, numbers and clauses. Only those given as text are parsed."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Rational
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, get_args
 
 import numpy as np
+from msgspec.structs import replace
 
 from symbn import limits
 from symbn.algebra.digits import fraction_text

@@ -198,7 +198,7 @@ class Network:
         given: Given = None,
         *,
         method: Literal["prior", "rejection", "weighting", "gibbs"] = "weighting",
-        samples: int = 10_000,
+        samples: int = q.DEFAULT_SAMPLES,
         seed: int = 1,
         do: Do = None,
     ) -> Answer:

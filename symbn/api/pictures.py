@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from symbn.algebra.interval import UndecidedError
 from symbn.api.answer import Answer, task_for
@@ -25,8 +26,7 @@ if TYPE_CHECKING:
     from symbn.document import blocks, figures
 
 
-@dataclass(frozen=True, repr=False)
-class Picture:
+class Picture(Struct, frozen=True):
     """A graph or a chart."""
 
     content: figures.Picture

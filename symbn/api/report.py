@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
+
+from msgspec import Struct
 
 from symbn.document import render
 from symbn.document.blocks import Document
@@ -22,8 +23,7 @@ ENDINGS: dict[str, Format] = {
 }
 
 
-@dataclass(frozen=True, repr=False)
-class Report:
+class Report(Struct, frozen=True):
     """A derivation or an answer, in any format. `print` gives its text, and a notebook typesets it."""
 
     write: Callable[[bool], Document]

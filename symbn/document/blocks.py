@@ -6,8 +6,9 @@ Every string here is plain text, shown as typed in every format.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+from msgspec import Struct
 
 from symbn.document.math import Math
 
@@ -15,8 +16,7 @@ if TYPE_CHECKING:
     from symbn.document.figures import Picture
 
 
-@dataclass(frozen=True, slots=True)
-class Styled:
+class Styled(Struct, frozen=True):
     style: Literal["emphasis", "strong", "code"]
     content: Inline
 
@@ -25,21 +25,18 @@ Inline: TypeAlias = "str | Math | Styled | tuple[Inline, ...]"
 """Text, mathematics, or a tuple of them with nothing put between: `("Sum out ", Name("A"), ".")`."""
 
 
-@dataclass(frozen=True, slots=True)
-class Heading:
+class Heading(Struct, frozen=True):
     """Level 1 is a worksheet's title, 2 a question, 3 a part of its answer."""
 
     content: Inline
     level: int = 2
 
 
-@dataclass(frozen=True, slots=True)
-class Paragraph:
+class Paragraph(Struct, frozen=True):
     content: Inline
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(Struct, frozen=True):
     """A numbered step. Numbers start again after a `Heading` or a `Result`.
 
     The formula stands beside the sentence if there is room, and else below it.
@@ -58,15 +55,13 @@ class Line(NamedTuple):
     right: Math
 
 
-@dataclass(frozen=True, slots=True)
-class Equations:
+class Equations(Struct, frozen=True):
     """Lines aligned on their relations. Long right sides wrap. For a formula by itself, use a `Paragraph`."""
 
     lines: tuple[Line, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Bar:
+class Bar(Struct, frozen=True):
     """A cell that holds a bar, whose length is a share from 0 to 1. Put the number in a cell of its own."""
 
     share: float
@@ -80,8 +75,7 @@ class Bar:
 Cell: TypeAlias = "Inline | Bar"
 
 
-@dataclass(frozen=True, slots=True)
-class Table:
+class Table(Struct, frozen=True):
     """Rows of equal length. `align` has `l`, `c` or `r` for each column; columns past its end are left-aligned.
 
     With a header it is ruled. Without one it is a set of worked lines, `b  ¬e  0.94 × 0.9 + 0.06 × 0.05  = 0.849`,
@@ -99,30 +93,26 @@ class Table:
         return self.align.ljust(count, "l")[:count]
 
 
-@dataclass(frozen=True, slots=True)
-class Bullets:
+class Bullets(Struct, frozen=True):
     """A list, numbered from `start` if that is given. `bullets` makes the usual kind."""
 
     items: tuple[tuple[Block, ...], ...]
     start: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Code:
+class Code(Struct, frozen=True):
     """Verbatim lines."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(Struct, frozen=True):
     """The answer, highlighted where the format allows."""
 
     body: tuple[Block, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Figure:
+class Figure(Struct, frozen=True):
     """Shown in HTML and PDF. Text, LaTeX and Markdown leave it out, with its caption."""
 
     picture: Picture
@@ -132,8 +122,7 @@ class Figure:
 Block: TypeAlias = Heading | Paragraph | Step | Equations | Table | Bullets | Code | Result | Figure
 
 
-@dataclass(frozen=True, slots=True)
-class Document:
+class Document(Struct, frozen=True):
     """The title names a browser's tab or a PDF's window; only a `Heading` is printed."""
 
     blocks: tuple[Block, ...]

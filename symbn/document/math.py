@@ -11,8 +11,9 @@ needs them. Renderers recurse on the tree, so keep long formulas flat: `Big` has
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
+
+from msgspec import Struct
 
 
 class Spelling(NamedTuple):
@@ -94,71 +95,61 @@ BigSign: TypeAlias = Literal["Σ", "Π", "max", "min", "arg max"]
 Brackets: TypeAlias = Literal["()", "[]", "{}", "⟨⟩", "||", "[)", "(]"]
 
 
-@dataclass(frozen=True, slots=True)
-class Name:
+class Name(Struct, frozen=True):
     """Any text, shown as typed: a variable, a state, a letter. One letter is italic; more are set as a word."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(Struct, frozen=True):
     """Upright text, such as `do`, `EU` or `a fraction of 900 digits`. Spaces at its ends are kept."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Number:
+class Number(Struct, frozen=True):
     """A number as written: `0.95`, `-3`, `1/3`, `0.2%`, `1,024`, or `1.2e-400`, which is typeset with ×10."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Sign:
+class Sign(Struct, frozen=True):
     """A key of `SIGNS`."""
 
     key: str
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(Struct, frozen=True):
     """Items side by side, spaced by the signs among them and otherwise touching."""
 
     items: tuple[Math, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Product:
+class Product(Struct, frozen=True):
     """Factors side by side, with a space between them where a line may break."""
 
     factors: tuple[Math, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Script:
+class Script(Struct, frozen=True):
     base: Math
     below: Math | None = None
     above: Math | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Ratio:
+class Ratio(Struct, frozen=True):
     """A stacked fraction. One too wide for a line is set as (a) / (b), which can break."""
 
     numerator: Math
     denominator: Math
 
 
-@dataclass(frozen=True, slots=True)
-class Root:
+class Root(Struct, frozen=True):
     radicand: Math
     degree: int = 2
 
 
-@dataclass(frozen=True, slots=True)
-class Fence:
+class Fence(Struct, frozen=True):
     body: Math
     brackets: Brackets = "()"
 
@@ -168,8 +159,7 @@ class Fence:
         return Sign(opening), Sign(closing)
 
 
-@dataclass(frozen=True, slots=True)
-class Big:
+class Big(Struct, frozen=True):
     """Σ_e or max_a. It has no body: it is a factor of a `Product`, and governs the factors after it."""
 
     sign: BigSign

@@ -1,12 +1,13 @@
 """A plan's factors as they are written: by name, inside their sums, and as numbers."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from itertools import product as combinations
 from typing import NamedTuple, TypeAlias
+
+from msgspec import Struct, field
 
 from symbn.algebra.formula import Formula
 from symbn.algebra.scalar import Scalar, decimal_text
@@ -128,8 +129,7 @@ def labelled(write: Notation, worlds: Sequence[World], rows: Iterable[tuple[Math
     return Table(lines, header, alignment(write, worlds[0]))
 
 
-@dataclass(frozen=True)
-class Factors:
+class Factors(Struct, frozen=True, dict=True):
     """The slots of a plan over a selection. `working` holds the entries of some; new ones are numbered from `first`."""
 
     write: Notation

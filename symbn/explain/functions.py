@@ -21,7 +21,7 @@ RELATIONS: dict[Relation, str] = {"=": "=", "<": "<", "<=": "≤", ">": ">", ">=
 _PARTS_WORKED = 3
 
 
-class _Brief(Notation):
+class _Brief(Notation, frozen=True):
     def probability(self, question: Probability, at: Mapping[int, int] = {}) -> Math:
         return self.p(*sides(self, question, at))
 

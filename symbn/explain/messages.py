@@ -1,8 +1,9 @@
 """Propagation in a junction tree: the potentials, each message, and the belief that the answer is read from."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from math import prod
+
+from msgspec import field
 
 from symbn.document.blocks import Block, Equations, Heading, Inline, Line, Paragraph, Result, Step
 from symbn.document.math import Math, call, product, row, sub
@@ -23,8 +24,7 @@ _CLIQUES_WORKED = 12
 _LINES_LISTED = 80
 
 
-@dataclass(frozen=True)
-class Messages(Factors):
+class Messages(Factors, frozen=True):
     """Factors that go by their place in the tree: ψ₁, μ₁→₂."""
 
     names: Mapping[int, Math] = field(default_factory=dict)

@@ -28,7 +28,7 @@ _VALUES_LISTED = 200
 _WIDEST_INDEX = 18
 
 
-class MaxFactors(Factors):
+class MaxFactors(Factors, frozen=True):
     """The factors of a plan in which some steps take a maximum."""
 
     @cached_property

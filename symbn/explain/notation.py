@@ -1,9 +1,10 @@
 """How variables, values, events and numbers are written. Every explanation goes through here, so it is decided once."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, NamedTuple, TypeAlias
+
+from msgspec import Struct
 
 from symbn.algebra.digits import fraction_text, integer_text, terminating_text
 from symbn.algebra.formula import Formula
@@ -35,8 +36,7 @@ class Style(NamedTuple):
     """Whether the format shows figures, so that they are worth computing."""
 
 
-@dataclass(frozen=True)
-class Notation:
+class Notation(Struct, frozen=True):
     model: Model
     style: Style
 

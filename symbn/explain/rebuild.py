@@ -1,8 +1,9 @@
 """A network built again in another order: the tests that chose each variable's parents, and the new tables."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import product as combinations
+
+from msgspec.structs import replace
 
 from symbn.document.blocks import Block, Figure, Heading, Inline, Paragraph, Result, Step, Table, bullets
 from symbn.document.math import call

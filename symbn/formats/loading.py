@@ -1,9 +1,10 @@
 """From a path, some bytes or a text to a validated model, in any format."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from symbn.errors import Source, SymbnError, listing, suggestion
 from symbn.formats.files import PathLike, decode, decompressed, read_bytes, text_source

@@ -1,16 +1,16 @@
 """The junction tree that an elimination order gives."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from symbn.graph.elimination import cliques, eliminate, interaction_graph
 
 
-@dataclass(frozen=True)
-class JunctionTree:
+class JunctionTree(Struct, frozen=True, dict=True):
     """The maximal cliques of a triangulation, joined so that those with any one node are a subtree.
 
     Every clique but the last, the root, is joined to one later clique: its parent.

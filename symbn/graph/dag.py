@@ -1,13 +1,13 @@
 """The directed acyclic graph."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from heapq import heappop, heappush
 
+from msgspec import Struct
 
-@dataclass(frozen=True)
-class Dag:
+
+class Dag(Struct, frozen=True, dict=True):
     """Each node's parents, in their declared order."""
 
     parents: tuple[tuple[int, ...], ...]

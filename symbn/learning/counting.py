@@ -1,12 +1,12 @@
 """From counts to tables: θ(x | u) = (N(x, u) + α) / (N(u) + k α), for a variable of k states and a pseudo-count α."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from math import log
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from msgspec.structs import replace
 
 from symbn import limits
 from symbn.errors import LimitError, SymbnError, listing

@@ -1,10 +1,11 @@
 """Records as arrays of states."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from symbn.model.table import Array
 from symbn.model.variable import Variable
@@ -12,8 +13,7 @@ from symbn.model.variable import Variable
 MISSING = -1
 
 
-@dataclass(frozen=True, eq=False)
-class Data:
+class Data(Struct, frozen=True, eq=False, dict=True):
     """`cells[variable, record]` is a state, or MISSING. Each record stands for `counts[record]` cases, at least one."""
 
     name: str

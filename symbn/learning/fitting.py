@@ -1,13 +1,13 @@
 """The tables that fit the records best: by counting, or by EM where records have gaps."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from math import inf, log
 from random import Random
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from msgspec.structs import replace
 
 from symbn.errors import SymbnError
 from symbn.learning.batches import Batch, batches_for, incomplete, work

@@ -1,11 +1,11 @@
 """How well tables predict records: the log-likelihood, the Brier score and calibration."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from symbn.errors import LimitError, SymbnError, counted
 from symbn.learning.batches import batches_for

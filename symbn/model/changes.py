@@ -1,10 +1,10 @@
 """Models made from other models: values for letters, changed entries, interventions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
+from msgspec.structs import replace
 
 from symbn.algebra.digits import exact_text
 from symbn.algebra.formula import Exact

@@ -1,33 +1,29 @@
 """Events: statements about the variables that are true in some worlds and false in the rest."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Is:
+class Is(Struct, frozen=True):
     """A variable is in one of these states, which are in ascending order. `=`, `!=` and `in` all come to this."""
 
     variable: int
     states: tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class And:
+class And(Struct, frozen=True):
     parts: tuple["Event", ...]
 
 
-@dataclass(frozen=True)
-class Or:
+class Or(Struct, frozen=True):
     parts: tuple["Event", ...]
 
 
-@dataclass(frozen=True)
-class Not:
+class Not(Struct, frozen=True):
     part: "Event"
 
 

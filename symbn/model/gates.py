@@ -5,10 +5,10 @@ of gates with two inputs each, so n literals cost n small tables and not one of 
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
+from msgspec.structs import replace
 
 from symbn.graph.dag import Dag
 from symbn.graph.elimination import depth_first_ranks

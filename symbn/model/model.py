@@ -1,11 +1,12 @@
 """The network as immutable data. Variables are known by their position, and states by theirs."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from math import prod
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from symbn.algebra.formula import in_order
 from symbn.graph.dag import Dag
@@ -30,8 +31,7 @@ class Rescaled(NamedTuple):
     total: Fraction
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
+class Model(Struct, frozen=True, eq=False, dict=True, weakref=True):
     """A Bayesian network or a decision network. `symbn.model.build` makes one from a draft, and validates it.
 
     A decision's parents are what is known when it is taken. Decisions have no table, and other variables may lack one.

@@ -1,11 +1,14 @@
 """Questions and clauses as data. Text and the typed Python methods are two ways to make them."""
 
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
+from msgspec import Struct
+
 from symbn.model.events import ALWAYS, Event
 from symbn.model.table import Entry
+
+DEFAULT_SAMPLES = 10_000
 
 Actions: TypeAlias = tuple[tuple[int, int], ...]
 """Pairs of a variable and the state that it is set to."""
@@ -16,8 +19,7 @@ Unknown: TypeAlias = Entry | str
 """A table entry, or a letter by name."""
 
 
-@dataclass(frozen=True)
-class Probability:
+class Probability(Struct, frozen=True):
     """P(event, over | given, each, do(actions)).
 
     `over` holds the bare names before the bar, whose distribution is asked for, and `each` the variables after it
@@ -31,34 +33,29 @@ class Probability:
     actions: Actions = ()
 
 
-@dataclass(frozen=True)
-class Marginals:
+class Marginals(Struct, frozen=True):
     """P(* | given, do(actions))."""
 
     given: Event = ALWAYS
     actions: Actions = ()
 
 
-@dataclass(frozen=True)
-class Number:
+class Number(Struct, frozen=True):
     """A number, and its text as written, which `read_written` reads."""
 
     value: Fraction
     text: str
 
 
-@dataclass(frozen=True)
-class Letter:
+class Letter(Struct, frozen=True):
     name: str
 
 
-@dataclass(frozen=True)
-class Negative:
+class Negative(Struct, frozen=True):
     operand: "Expression"
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(Struct, frozen=True):
     """A run of operators of one precedence, applied from the left: `first`, then each operator with its operand.
 
     A long sum is therefore one node, and only brackets make an expression deep. A power has one pair in `rest`.
@@ -68,31 +65,27 @@ class Operation:
     rest: tuple[tuple[Literal["+", "-", "*", "/", "^"], "Expression"], ...]
 
 
-@dataclass(frozen=True)
-class Derivative:
+class Derivative(Struct, frozen=True):
     """diff(of, by…)."""
 
     of: "Expression"
     by: tuple[Unknown, ...]
 
 
-@dataclass(frozen=True)
-class ExpectedUtility:
+class ExpectedUtility(Struct, frozen=True):
     """EU(actions | given). Decisions that are not named are taken at their best."""
 
     actions: Actions
     given: Event = ALWAYS
 
 
-@dataclass(frozen=True)
-class MaximumUtility:
+class MaximumUtility(Struct, frozen=True):
     """MEU(given)."""
 
     given: Event = ALWAYS
 
 
-@dataclass(frozen=True)
-class InformationValue:
+class InformationValue(Struct, frozen=True):
     """VPI(variables | given) before a decision; by default the first."""
 
     variables: tuple[int, ...]
@@ -113,16 +106,14 @@ Expression: TypeAlias = (
 )
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(Struct, frozen=True):
     """of == claimed."""
 
     of: Expression
     claimed: Expression
 
 
-@dataclass(frozen=True)
-class MostProbable:
+class MostProbable(Struct, frozen=True):
     """MAP(over | given), or MPE(given) when `over` is None."""
 
     over: tuple[int, ...] | None
@@ -130,8 +121,7 @@ class MostProbable:
     actions: Actions = ()
 
 
-@dataclass(frozen=True)
-class Separation:
+class Separation(Struct, frozen=True):
     """left _|_ right | given, in the graph."""
 
     left: tuple[int, ...]
@@ -139,8 +129,7 @@ class Separation:
     given: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True)
-class Independence:
+class Independence(Struct, frozen=True):
     """independent(left, right | given, each), in the numbers, for every state of the variables in `each`."""
 
     left: tuple[int, ...]
@@ -149,41 +138,34 @@ class Independence:
     each: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True)
-class Blanket:
+class Blanket(Struct, frozen=True):
     variable: int
 
 
-@dataclass(frozen=True)
-class Separator:
+class Separator(Struct, frozen=True):
     left: tuple[int, ...]
     right: tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class Structure:
+class Structure(Struct, frozen=True):
     """A question with no arguments, about the whole network."""
 
     kind: Literal["joint", "parameters", "jointree"]
 
 
-@dataclass(frozen=True)
-class Orders:
+class Orders(Struct, frozen=True):
     of: Probability
 
 
-@dataclass(frozen=True)
-class Rebuild:
+class Rebuild(Struct, frozen=True):
     order: tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class Sensitivity:
+class Sensitivity(Struct, frozen=True):
     of: Expression
 
 
-@dataclass(frozen=True)
-class Constraint:
+class Constraint(Struct, frozen=True):
     """solve(left relation right, unknown), or tune(left relation right) when `unknown` is None."""
 
     left: Expression
@@ -192,15 +174,13 @@ class Constraint:
     unknown: Unknown | None
 
 
-@dataclass(frozen=True)
-class Range:
+class Range(Struct, frozen=True):
     """range(of), over the box in the clauses."""
 
     of: Expression
 
 
-@dataclass(frozen=True)
-class Draw:
+class Draw(Struct, frozen=True):
     """sample(given)."""
 
     given: Event = ALWAYS
@@ -225,15 +205,14 @@ Question: TypeAlias = (
 )
 
 
-@dataclass(frozen=True)
-class Sampler:
+class Sampler(Struct, frozen=True):
     """using prior(…), rejection(…), weighting(…) or gibbs(…).
 
     `numbers` replays given random numbers. `worlds` gives the samples themselves, each a state for every variable.
     """
 
     kind: Literal["prior", "rejection", "weighting", "gibbs"]
-    samples: int = 10_000
+    samples: int = DEFAULT_SAMPLES
     seed: int = 1
     numbers: tuple[Fraction, ...] | None = None
     worlds: tuple[tuple[int, ...], ...] | None = None
@@ -243,8 +222,7 @@ Method: TypeAlias = Literal["elimination", "enumeration", "jointree"] | Sampler
 Order: TypeAlias = tuple[int, ...] | Heuristic | None
 
 
-@dataclass(frozen=True)
-class Clauses:
+class Clauses(Struct, frozen=True):
     """What follows a question. Expressions here hold only numbers and letters."""
 
     changes: tuple[tuple[Unknown, Expression], ...] = ()
@@ -262,8 +240,7 @@ class Clauses:
 NO_CLAUSES = Clauses()
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(Struct, frozen=True):
     """A question with its clauses."""
 
     question: Question

@@ -1,13 +1,13 @@
 """Tables of exact entries, held so that an arithmetic can convert a whole table at once."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from math import lcm
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from msgspec import Struct, field
 from numpy.typing import NDArray
 
 from symbn.algebra.formula import Exact, Formula, in_order
@@ -27,8 +27,7 @@ class Entry(NamedTuple):
         return (*self.row, self.state)
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
+class Table(Struct, frozen=True, eq=False, dict=True):
     """An array of exact numbers, each its `weights` cell divided by its row's `totals` cell.
 
     A variable's table has an axis for each parent, then one for the variable. Weights are int64 where they and their
@@ -42,7 +41,7 @@ class Table:
     fractions: frozenset[Fraction] = frozenset()
     stochastic: bool = False
     """Whether the weights are known to be integers from 0 up to their row's total."""
-    conversions: dict[str, Any] = field(default_factory=dict, repr=False)
+    conversions: dict[str, Any] = field(default_factory=dict)
     """Each arithmetic's form of the table, made on first use."""
 
     def __post_init__(self) -> None:

@@ -1,7 +1,8 @@
 """Variables and their states."""
 
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 BOOLEAN = ("T", "F")
 """The states of a variable that declares none."""
@@ -11,8 +12,7 @@ TRUTH_WORDS = {word: word == pair[0] for pair in _PAIRS for word in pair}
 """The words, in lower case, that stand for one another as the states of a Boolean."""
 
 
-@dataclass(frozen=True)
-class Variable:
+class Variable(Struct, frozen=True, dict=True):
     """A chance variable, or a decision."""
 
     name: str

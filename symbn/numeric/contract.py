@@ -19,7 +19,7 @@ _LABELS = list(range(52))
 
 def _product(left: Array, right: Array) -> Array:
     """With nothing to sum, broadcasting saves a call to BLAS for each matrix."""
-    return left * right if left.shape[2] == 1 else left @ right  # type: ignore[no-any-return]
+    return left * right if left.shape[2] == 1 else left @ right
 
 
 def contract(step: Step, operands: Sequence[Factor], dtype: Any, matmul: MatrixProduct = _product) -> Array:

@@ -18,18 +18,18 @@ def integer_matmul(left: Array, right: Array) -> Array:
     """`left @ right`, where `left` is the smaller."""
     (_, across, inner), down = left.shape, right.shape[2]
     if left.size * down < _WORTH_LOOKING or inner == 1:
-        return np.matmul(left, right)
+        return left @ right
     density = np.count_nonzero(left) / left.size
     if across >= 8 and np.count_nonzero(right) / right.size < density / 2:
         return _sparse(right.swapaxes(1, 2), left.swapaxes(1, 2)).swapaxes(1, 2)
-    return _sparse(left, right) if down >= 4 else np.matmul(left, right)
+    return _sparse(left, right) if down >= 4 else left @ right
 
 
 def _sparse(left: Array, right: Array) -> Array:
     """Skip the zeros of `left`: its rows with equally many nonzero entries are gathered into one dense product."""
     nonzero = left.astype(bool)
     if np.count_nonzero(nonzero) > 0.75 * left.size:
-        return np.matmul(left, right)
+        return left @ right
     counts = nonzero.sum(axis=2)
     product = np.full((*counts.shape, right.shape[2]), mpz(0), object)
     for count in np.flatnonzero(np.bincount(counts.ravel())[1:]) + 1:

@@ -1,7 +1,6 @@
 """Arithmetic with letters: each factor is an array of FLINT polynomials and integers over one denominator."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import inf, log2, prod
 from typing import Any
 
@@ -22,12 +21,13 @@ _BYTES_HELD = 1e9
 _BYTES_A_TERM = 40
 
 
-@dataclass(frozen=True)
 class Polynomials(Integers):
     """An entry's length is the logarithm of its number of terms. Tables without letters stay integers."""
 
-    letters: tuple[str, ...]
     small_product = 0
+
+    def __init__(self, letters: tuple[str, ...]) -> None:
+        self.letters = letters
 
     def convert(self, table: Table) -> tuple[Array, Any]:
         if not table.letters:
@@ -111,7 +111,7 @@ def _balanced_matmul(left: Array, right: Array) -> Array:
     """Add the products by halves. Adding them one by one would copy the growing sum each time."""
     half = left.shape[2] // 2
     if not half:
-        return left * right  # type: ignore[no-any-return]
+        return left * right
     parts = _balanced_matmul(left[..., :half], right[:, :half]), _balanced_matmul(left[..., half:], right[:, half:])
     return _add(*parts)  # type: ignore[no-any-return]
 

@@ -4,8 +4,9 @@ import argparse
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple, get_args
+
+from msgspec import Struct, field
 
 from symbn.api.answer import Answer
 from symbn.api.network import Network
@@ -43,8 +44,7 @@ class Version(NamedTuple):
     path: str | None = None
 
 
-@dataclass
-class Session:
+class Session(Struct):
     """`arguments` holds the output options, which commands may change."""
 
     arguments: argparse.Namespace

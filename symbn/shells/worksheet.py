@@ -7,11 +7,12 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from symbn.api.answer import Answer
 from symbn.api.network import Network
@@ -57,8 +58,7 @@ _Part = Callable[[bool], Iterable[Block]]
 """What stands for a fenced block, with or without figures."""
 
 
-@dataclass
-class _Reader:
+class _Reader(Struct):
     """Goes through the fenced blocks in order. A question is about the network above it."""
 
     source: Source

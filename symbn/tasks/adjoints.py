@@ -4,11 +4,11 @@ Both are linear in each row of each table, so the adjoints at the current number
 """
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from symbn.algebra.formula import letter
 from symbn.algebra.scalar import Scalar

@@ -4,8 +4,9 @@ Decisions are taken in the order of the arcs, else of the file, and nothing know
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import TypeAlias
+
+from msgspec.structs import replace
 
 from symbn.errors import SymbnError, listing
 from symbn.graph.dag import Dag

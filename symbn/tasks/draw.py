@@ -1,10 +1,11 @@
 """Sampling as an exam sets it: from given random numbers or given samples, and exact."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from random import Random
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from symbn.algebra.formula import Formula
 from symbn.algebra.scalar import Scalar
@@ -13,7 +14,7 @@ from symbn.model.events import ALWAYS, Event, holds
 from symbn.model.gates import own_variables
 from symbn.model.model import Model
 from symbn.model.names import setting_text
-from symbn.model.questions import Actions, Draw, Marginals, Probability, Sampler
+from symbn.model.questions import DEFAULT_SAMPLES, Actions, Draw, Marginals, Probability, Sampler
 from symbn.sampling import replay
 from symbn.sampling.blocks import NoEstimateError
 from symbn.sampling.replay import Conditional, GibbsStep, OutOfNumbersError, Sample
@@ -144,7 +145,7 @@ def draw(problem: Problem, question: Draw) -> Drawn | Blanketed:
     sampler = method if isinstance(method, Sampler) else Sampler("weighting")
     check_sampler(sampler)
     refuse_order(problem)
-    if sampler.samples not in (1, Sampler.samples):
+    if sampler.samples not in (1, DEFAULT_SAMPLES):
         raise SymbnError("sample(…) draws one sample", hint="For many, use `symbn sample`, or estimate a probability.")
     model = _prepared(problem, question.given, ())
     if sampler.kind == "gibbs" and sampler.worlds is None and len(free := _free(model, question.given)) == 1:
@@ -163,7 +164,7 @@ def draw(problem: Problem, question: Draw) -> Drawn | Blanketed:
 
 def count_samples(problem: Problem, question: Probability | Marginals, sampler: Sampler) -> Counted:
     """The weight of the samples in which the event holds, over that of them all."""
-    if sampler.samples != Sampler.samples:
+    if sampler.samples != DEFAULT_SAMPLES:
         raise SymbnError("the given numbers or worlds set the number of samples", hint="Leave out `samples`.")
     model = _prepared(problem, question.given, question.actions)
     if sampler.numbers is None:

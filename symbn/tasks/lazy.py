@@ -1,19 +1,16 @@
 """Rows that are too many, or too dear, to make before they are read."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, overload
 
 from symbn.errors import counted
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class LazyRows(Sequence[Any]):
     """`make` gives the rows at some positions. JSON holds only the first `shown`."""
 
-    length: int
-    make: Callable[[range], Iterator[Any]]
-    shown: int
+    def __init__(self, length: int, make: Callable[[range], Iterator[Any]], shown: int) -> None:
+        self.length, self.make, self.shown = length, make, shown
 
     def map(self, convert: Callable[[Any], Any]) -> "LazyRows":
         return LazyRows(self.length, lambda positions: map(convert, self.make(positions)), self.shown)

@@ -1,11 +1,11 @@
 """Learning a network's tables, and perhaps its arcs, from records."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from symbn.errors import SymbnError, counted, listing
 from symbn.graph.dag import Dag

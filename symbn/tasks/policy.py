@@ -1,12 +1,12 @@
 """What a solved stage says to do: its policy, and whether a test is worth its cost."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from symbn.algebra.scalar import Scalar
 from symbn.graph.dag import Dag

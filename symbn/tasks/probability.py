@@ -128,8 +128,8 @@ def values_of(
         denominator = sum_to(numerator, question.each, arithmetic)
         if asked:
             numerator = _where(numerator, asked, model, axes_of(question), arithmetic)
-    elif (other := inferences[1].arithmetic) != arithmetic:
-        # Only the numerator's tables have some of the letters, so the two factors are of different kinds.
+    elif (other := inferences[1].arithmetic) is not arithmetic:
+        # The two have different letters, so they can be divided only as scalars.
         assert other is not None
         above, below = arithmetic.quotients(numerator), other.quotients(denominator)
         run = len(above) // len(below)

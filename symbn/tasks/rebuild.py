@@ -1,11 +1,11 @@
 """The network that Pearl's construction gives for another order of the variables."""
 
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from symbn import limits
 from symbn.errors import LimitError, SymbnError, TooManyTermsError, counted, listing
@@ -24,8 +24,7 @@ from symbn.tasks.summary import free_numbers
 _ARCS_JUSTIFIED = 40
 
 
-@dataclass(frozen=True)
-class Rebuilding:
+class Rebuilding(Struct, frozen=True, dict=True):
     question: Rebuild
     problem: Problem
     parents: dict[int, tuple[int, ...]]

@@ -5,13 +5,14 @@ One reverse pass in floats ranks them all, with proven bounds. The rows that are
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from symbn.algebra.formula import Formula, letter
 from symbn.algebra.functions import compose, derivative, hyperbola, letters_of
@@ -61,8 +62,7 @@ class Ranked(NamedTuple):
     effect: Effect
 
 
-@dataclass(frozen=True, eq=False)
-class Ranking:
+class Ranking(Struct, frozen=True, eq=False, dict=True):
     question: Sensitivity
     problem: Problem
     targets: Sequence[Target]

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple, TypeAlias
+
+from msgspec.structs import replace
 
 from symbn.algebra.formula import Formula
 from symbn.algebra.scalar import Scalar

@@ -42,7 +42,7 @@ def read(tmp_path):
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("cp1252"),
         CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
         CLEAN.replace("\n", "\r").rstrip(),
         CLEAN.replace(",", ";").replace("0.5", "0,5").replace("1000", "1.000"),
         "sep=;\n" + CLEAN.replace(",", ";"),
@@ -102,7 +102,7 @@ def test_bad_files_are_named(read, contents, options, words):
 
 def test_records_have_a_limit_of_their_own(read, monkeypatch):
     monkeypatch.setattr("symbn.limits.FILE_BYTES", 10)
-    assert cases(read(gzip.compress(CLEAN.encode()))) == RECORDS
+    assert cases(read(gzip.compress(CLEAN.encode(), mtime=0))) == RECORDS
     monkeypatch.setattr("symbn.limits.DATA_BYTES", 10)
     with pytest.raises(symbn.LimitError):
         read(CLEAN)

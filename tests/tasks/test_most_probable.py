@@ -1,11 +1,11 @@
 from collections import Counter
-from dataclasses import replace
 from fractions import Fraction
 
 import hypothesis
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 import symbn
 from symbn.errors import ImpossibleEvidenceError

@@ -1,6 +1,5 @@
 """An oracle for questions about one entry: the row is changed by hand, and the worlds are listed."""
 
-from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
@@ -8,6 +7,7 @@ import numpy as np
 import sympy
 from hypothesis import assume
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from symbn.model.questions import Probability
 from symbn.model.table import Entry

@@ -3,11 +3,14 @@
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice, product
 from typing import Any, NamedTuple, cast
+
+import msgspec
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from symbn.algebra.digits import exact_text, fraction_text
 from symbn.algebra.scalar import decimal_text
@@ -57,8 +60,7 @@ class Reply(NamedTuple):
     status: int = 200
 
 
-@dataclass(frozen=True)
-class _Page:
+class _Page(Struct, frozen=True, forbid_unknown_fields=True):
     """`entry` is the table entry that has the slider, and `value` the number that it has been moved to, if any."""
 
     text: str = ""
@@ -123,12 +125,9 @@ def _json(fields: dict[str, Any]) -> Reply:
 
 def _page(body: bytes) -> _Page:
     try:
-        page = _Page(**json.loads(body))
-        if all(type(value) is type(getattr(_Page(), key)) for key, value in vars(page).items()):
-            return page
-    except (TypeError, ValueError, RecursionError):
-        pass
-    raise SymbnError("the request is not a state of the page", hint="Reload the page.")
+        return msgspec.json.decode(body, type=_Page)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        raise SymbnError("the request is not a state of the page", hint="Reload the page.") from None
 
 
 @lru_cache(maxsize=2)
