@@ -13,8 +13,8 @@ from symbn.plan.regroup import regroup
 from symbn.plan.steps import Plan, Scope, pairwise, push_sums
 
 _TRIAL_SECONDS_PER_FACTOR = 20e-6
-_SHARE_FOR_ORDERS = 0.05
-_SHARE_FOR_REGROUPING = 0.2
+_SHARE_FOR_ORDERS = 0.02
+_SHARE_FOR_REGROUPING = 0.1
 _LONGEST_SEARCH = 3.0
 _HOPELESS_SECONDS = 1e7
 
@@ -61,7 +61,7 @@ def search(goal: Goal, best: Plan, lengths: Sequence[float], densities: Iterable
     lowest, trials = predict(split, by_slot, rates).seconds, _trials(goal, best.width)
     for tried in count(1):
         # Min-fill is so often far better than the first plan that its first trial gets a larger share.
-        if tried * trial_seconds > min(lowest * _SHARE_FOR_ORDERS * (6 if tried == 1 else 1), _LONGEST_SEARCH):
+        if tried * trial_seconds > min(lowest * _SHARE_FOR_ORDERS * (15 if tried == 1 else 1), _LONGEST_SEARCH):
             break
         if tried > 3 and lowest > _HOPELESS_SECONDS:
             return best
