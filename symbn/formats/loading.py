@@ -31,7 +31,7 @@ def load_model(path: PathLike, *, normalize: bool = False) -> Model:
     expanded = os.path.expanduser(name)
     if not os.path.exists(expanded) or os.path.isdir(expanded):
         if example := _examples().get(name.casefold()):
-            return read_model(example.read_bytes(), example.name, normalize=normalize)
+            return parse_model(example.read_text(encoding="utf-8"), name=example.name, normalize=normalize)
         if not os.path.lexists(expanded):
             raise SymbnError(f"there is no file or bundled example named {name}", hint=_nearest(Path(expanded)))
     model = read_model(read_bytes(name), name, normalize=normalize)
