@@ -6,6 +6,24 @@ FILE_BYTES = 256 * 2**20
 DATA_BYTES = 2 * 2**30
 """A file of records, after decompression."""
 
+HEADER_ROWS = 200
+"""Rows at the top of a file of records in which the header is looked for."""
+
+RECORD_CASES = 10**15
+"""The sum of a column of counts."""
+
+FOLDED_CASES = 10**9 - 1
+"""Cases that are dealt into folds, which is as many as NumPy can deal."""
+
+RECORD_CELLS = 500_000_000
+"""Cells computed in summing over what one record lacks."""
+
+EM_STEPS = 5000
+"""Steps of EM on its way to convergence, unless the user gives their number."""
+
+SEARCHED_ENTRIES = 1_000_000
+"""Entries in a table to which the search for arcs adds a parent."""
+
 LEARNED_STATES = 100
 """Different values in a column that becomes a variable, when no network is given."""
 
@@ -29,6 +47,9 @@ PARENTS = 50
 TABLE_ENTRIES = 20_000_000
 """Entries in one table of a network."""
 
+WIDTH = 100
+"""Variables joined in one step of elimination. No wider plan could run, so the search for an order stops there."""
+
 ANSWER_ROWS = 1_000_000
 """Rows in one answer, such as a joint distribution."""
 
@@ -44,6 +65,12 @@ SAMPLES = 10**9
 SAMPLE_CELLS = 250_000_000
 """Cases times variables in a sample that is held in memory."""
 
+GIBBS_BLOCK_CELLS = 30_000
+"""Cells computed in resampling variables that zeros tie together."""
+
+PLOT_SEEDS = 1000
+"""Seeds in a convergence plot."""
+
 PAGE_SECONDS = 60
 """One question on the page, unless the user allows more."""
 
@@ -52,6 +79,9 @@ ENTRY_SYMBOLS = 2_000
 
 ROOT_DEGREE = 400
 """The degree of an irreducible polynomial whose roots `solve` or `range` needs."""
+
+RANGE_SIZE = 2_000_000
+"""Unknowns times terms of a formula that `range` bounds by its slopes."""
 
 SECONDS = 600.0
 """The predicted time of one plan, unless the user allows more."""

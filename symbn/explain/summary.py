@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from symbn import limits
 from symbn.algebra.digits import rounded_text
 from symbn.algebra.scalar import quoted
 from symbn.document.blocks import Block, Heading, Paragraph, Result, Table
@@ -22,7 +23,7 @@ def explain(problem: Problem, result: Summary, style: Style) -> list[Block]:
         ("Arcs", f"{fields['arcs']:,}"),
         ("Free numbers", f"{free}, against {full} for the full joint"),
         ("Polytree", "yes" if fields["polytree"] else "no"),
-        ("Width", f"{result.width} (in the min-fill order)"),
+        ("Width", f"{f'over {limits.WIDTH}' if result.width is None else result.width} (in the min-fill order)"),
     ]
     for key in "decisions", "utilities", "letters", "without_table":
         if fields[key]:

@@ -9,8 +9,22 @@ from heapq import heapify, heappop, heappush
 from math import prod
 from typing import TypeAlias
 
+from symbn import limits
+from symbn.errors import LimitError
+
 Graph: TypeAlias = dict[int, set[int]]
 PerNode: TypeAlias = Mapping[int, int] | Sequence[int]
+
+
+class TooWideError(LimitError):
+    """Even the best node left has too many neighbours. Going on would take cubic time, for an order of no use."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            f"this question is too large: the best order found has a width over {limits.WIDTH}, "
+            f"so one of its products has more than {2**limits.WIDTH:.0e} cells",
+            hint="Try an estimate (`using weighting(samples = 100000)`), or a question about fewer variables.",
+        )
 
 
 def interaction_graph(scopes: Iterable[Collection[int]]) -> Graph:
@@ -50,7 +64,8 @@ def min_weight(graph: Graph, nodes: Collection[int], sizes: PerNode, ties: PerNo
         if weight.get(node) != score:
             continue
         del weight[node]
-        neighbours = graph.pop(node)
+        if len(neighbours := graph.pop(node)) > limits.WIDTH:
+            raise TooWideError
         for neighbour in neighbours:
             theirs = graph[neighbour]
             theirs.discard(node)
@@ -85,7 +100,8 @@ def min_fill(
         if node not in scale or fill[node] * scale[node] != score:
             continue
         del scale[node]
-        neighbours = graph[node]
+        if len(neighbours := graph[node]) > limits.WIDTH:
+            raise TooWideError
         changed = set(neighbours)
         for a in neighbours if fill[node] else ():
             for b in neighbours - graph[a] - {a}:
@@ -115,9 +131,12 @@ def cliques(scopes: Iterable[Collection[int]], order: Iterable[int]) -> Iterator
 
 
 def depth_first_ranks(scopes: Sequence[Collection[int]], sizes: Sequence[int]) -> dict[int, int]:
-    """Number the nodes so that each subtree of a good elimination tree is one unbroken run."""
+    """Number the nodes so that each subtree of a good elimination tree is one unbroken run, if there is one."""
     graph = interaction_graph(scopes)
-    order = list(min_weight(graph, list(graph), sizes, range(len(sizes))))
+    try:
+        order = list(min_weight(graph, list(graph), sizes, range(len(sizes))))
+    except TooWideError:
+        return {node: node for node in range(len(sizes))}
     turn = {node: at for at, node in enumerate(order)}
     below: dict[int | None, list[int]] = {}
     for node, neighbours in cliques(scopes, order):

@@ -7,8 +7,9 @@ from itertools import accumulate, product
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from symbn import limits
-from symbn.errors import LimitError
+from symbn.errors import LimitError, listing
 from symbn.numeric.arithmetic import Arithmetic, Factor, boxed, expand
+from symbn.numeric.integers import INTEGERS
 from symbn.plan.cost import Cost, last_uses, predict, upper_bound
 from symbn.plan.relevance import Selection, restrict
 from symbn.plan.slicing import Slicing, slice_to_fit
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 Slots: TypeAlias = Mapping[int, Factor]
 _SECONDS_NOT_WORTH_PREDICTING = 0.05
 _SECONDS_WORTH_SHARING = 1.0
+_CELLS_IN_REACH = 10**12
 
 
 class Resources(NamedTuple):
@@ -82,7 +84,7 @@ def evaluate(
     if additive and cost.seconds <= resources.seconds * workers and not any(step.maximise for step in plan.steps):
         slicing = slice_to_fit(slicing, lengths, arithmetic, memory / workers, workers)
     if slicing.seconds > resources.seconds * workers or slicing.cost.memory > memory:
-        raise _refusal(plan, slicing, memory, resources)
+        raise _refusal(plan, slicing, memory, resources, arithmetic is INTEGERS)
     if not slicing.variables:
         return run(plan, inputs, arithmetic, _reporter(cost, resources))
     return _add_slices(plan, slicing, inputs, arithmetic, resources)
@@ -151,14 +153,20 @@ def add(left: Factor, right: Factor, arithmetic: Arithmetic) -> Factor:
     return Factor(left.scope, boxed(ours + theirs, left.array.dtype), scale)
 
 
-def _refusal(plan: Plan, slicing: Slicing, memory: float, resources: Resources) -> LimitError:
-    largest = max(step.cells for step in plan.steps)
-    if slicing.cost.memory > memory and slicing.seconds <= resources.seconds:
-        need, more = f"{slicing.cost.memory / 1e6:,.3g} MB, and {memory / 1e6:,.3g} MB are allowed", "--memory"
+def _refusal(plan: Plan, slicing: Slicing, memory: float, resources: Resources, exact: bool) -> LimitError:
+    """The hint offers only what could help: floats for a plan that they could run, more time for one that would end."""
+    largest, seconds = max(step.cells for step in plan.steps), slicing.seconds
+    remedies = ["--no-exact"] * (exact and largest < _CELLS_IN_REACH) + [
+        "an estimate (`using weighting(samples = 100000)`)"
+    ]
+    if seconds > resources.seconds:
+        need = f"{Decimal(round(seconds)):.4g} s, and {resources.seconds:g} s are allowed"
+        remedies += ["more --seconds"] * (largest < _CELLS_IN_REACH)
     else:
-        need, more = f"{slicing.seconds:,.3g} s, and {resources.seconds:g} s are allowed", "--seconds"
+        need = f"{slicing.cost.memory / 2**20:,.1f} MB, and {memory / 2**20:,.1f} MB are allowed"
+        remedies.append("more --memory")
     return LimitError(
         f"this question is too large: the best plan found has width {plan.width}, so one of its products has "
         f"{Decimal(largest):.3g} cells. It needs about {need}",
-        hint=f"Try --no-exact, an estimate (`using weighting(samples = 100000)`), or allow more with {more}.",
+        hint=f"Try {listing(remedies, last='or')}.",
     )

@@ -6,6 +6,7 @@ from gmpy2 import mpz
 from symbn.model.table import Array
 
 _WORTH_LOOKING = 1000
+_AT_ONCE = 10_000_000
 _to_mpz = np.frompyfunc(mpz, 1, 1)
 
 
@@ -15,8 +16,11 @@ def on_gmp(array: Array) -> Array:
 
 
 def integer_matmul(left: Array, right: Array) -> Array:
-    """`left @ right`, where `left` is the smaller."""
+    """`left @ right`."""
     (_, across, inner), down = left.shape, right.shape[2]
+    if left.size * down > _AT_ONCE and down > 1:
+        # NumPy does not look for Ctrl-C within a product.
+        return np.concatenate([integer_matmul(left, half) for half in np.array_split(right, 2, axis=2)], axis=2)
     if left.size * down < _WORTH_LOOKING or inner == 1:
         return left @ right
     density = np.count_nonzero(left) / left.size

@@ -6,7 +6,7 @@ from itertools import count, cycle
 from random import Random
 from typing import NamedTuple
 
-from symbn.graph.elimination import Graph, PerNode, eliminate, interaction_graph, min_fill, min_weight
+from symbn.graph.elimination import Graph, PerNode, TooWideError, eliminate, interaction_graph, min_fill, min_weight
 from symbn.model.questions import Heuristic
 from symbn.plan.cost import Rates, predict, upper_bound
 from symbn.plan.regroup import regroup
@@ -64,11 +64,14 @@ def search(goal: Goal, best: Plan, lengths: Sequence[float], densities: Iterable
         if tried * trial_seconds > min(lowest * _SHARE_FOR_ORDERS * (15 if tried == 1 else 1), _LONGEST_SEARCH):
             break
         if tried > 3 and lowest > _HOPELESS_SECONDS:
-            return best
-        its_split = pairwise(plan := next(trials), rates.small_product)
+            break
+        try:
+            its_split = pairwise(plan := next(trials), rates.small_product)
+        except TooWideError:
+            break
         if (seconds := predict(its_split, by_slot, rates).seconds) < lowest:
             best, split, lowest = plan, its_split, seconds
-    if goal.merge is None:
+    if goal.merge is None or lowest > _HOPELESS_SECONDS:
         return best
     if lowest < 2 * trial_seconds:
         return split

@@ -2,15 +2,15 @@
 
 from typing import Any, NamedTuple
 
-from symbn.graph.elimination import cliques, interaction_graph, min_fill
+from symbn.graph.elimination import TooWideError, cliques, interaction_graph, min_fill
 from symbn.model.model import Model
 from symbn.model.names import model_row_text
 
 
 class Summary(NamedTuple):
     model: Model
-    width: int
-    """Of the min-fill order, so at least the treewidth."""
+    width: int | None
+    """Of the min-fill order, so at least the treewidth. None past the limit."""
 
     def fields(self) -> dict[str, Any]:
         model = self.model
@@ -48,5 +48,8 @@ def free_numbers(model: Model) -> tuple[int, int]:
 
 def summarise(model: Model) -> Summary:
     graph = interaction_graph(model.families)
-    order = list(min_fill(graph, list(graph), dict.fromkeys(graph, 1), model.alphabetical))
+    try:
+        order = list(min_fill(graph, list(graph), dict.fromkeys(graph, 1), model.alphabetical))
+    except TooWideError:
+        return Summary(model, None)
     return Summary(model, max(len(neighbours) for _, neighbours in cliques(model.families, order)))

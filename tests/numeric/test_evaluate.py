@@ -1,6 +1,7 @@
 """Slicing, workers, progress and refusals."""
 
 from concurrent.futures import ThreadPoolExecutor
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -59,6 +60,17 @@ def test_a_dask_cluster_gives_the_identical_answer():
         found = GRID.ask(QUESTION, memory=200_000, executor=client.get_executor()).rows
     assert found == GRID.ask(QUESTION).rows
     assert len(stream.data) > 1
+
+
+def test_a_network_too_wide_to_order_is_refused_but_its_narrow_corners_are_answered():
+    random = Random(1)
+    families = [(f"X{at}", [f"X{other}" for other in random.sample(range(at), min(at, 3))]) for at in range(500)]
+    network = symbn.parse(generated.boolean_network(families))
+    with pytest.raises(symbn.LimitError, match="width over 100"):
+        network.marginals()
+    assert network.check().width is None
+    names = network.variables[:8]
+    assert network.probability(" or ".join(names)).value == 1 - network.probability(dict.fromkeys(names, False)).value
 
 
 def test_progress_rises_to_the_total():
