@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from symbn.errors import Place, SymbnError, listing, suggestion
+from symbn.errors import IncompleteError, Place, SymbnError, listing, suggestion
 from symbn.language.statements import Mention, Statement, declared
 from symbn.language.tokens import within
 from symbn.language.vocabulary import Vocabulary, fold, signed_state
@@ -126,4 +126,4 @@ def _unknown(words: Vocabulary, mention: Mention) -> SymbnError:
         return SymbnError(f"{mention.name} could be more than one variable", mention.at, hint)
     hint = suggestion(mention.name, [*words.states, *(variable.name for variable in words.variables)])
     hint = hint or "Give it a table, declare its states, or name it in an arc."
-    return SymbnError(f"there is no variable {mention.name}", mention.at, hint)
+    return IncompleteError(f"there is no variable {mention.name}", mention.at, hint)

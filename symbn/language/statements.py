@@ -22,6 +22,8 @@ _HEAD = re.compile(rf"(?:[^:=\"'“„‘(\[]+|{ANY_QUOTED}|[(\[](?:[^])\"'“�
 _OPENING = re.compile(rf"{PROBABILITY}|(?:decision|utility|let)\s+[\w\"“„'‘]")
 # As in `P(B = T)  P(B = F)`, above the columns of a table.
 _TITLES = re.compile(rf"{PROBABILITY}[^])\"]*[])][\s,|]*{PROBABILITY}")
+_ENTRY = rf"{PROBABILITY}[^()[\]]*+[])]\s*="
+_BETWEEN_ENTRIES = re.compile(rf"(?<=[\w%)])(?:,?\s++and\s++|[,.]\s*+|\s++)(?={_ENTRY})|(?<=[\d%])\.$|$")
 _ARROW = re.compile("->|<-|[→←⟶⟵]")
 _WORDS = re.compile(f"({ANY_QUOTED}|{WORD})")
 _KEYWORDS = frozenset(["P", "Pr", "p", "ℙ", "decision", "utility", "let", "not", "given", "and"])
@@ -92,11 +94,23 @@ def statements(source: Source) -> Iterator[Statement]:
         text = found[1].rstrip()
         line = Line(text, Place(source, found.start(), len(text)))
         if _OPENING.match(text):
-            yield Statement("loose", line) if _TITLES.match(text) else parsed(line)
+            yield from [Statement("loose", line)] if _TITLES.match(text) else map(parsed, _sentence(line))
         elif _ARROW.search(text) and _ARROW.search(re.sub(ANY_QUOTED, "", text)):
             yield parsed(line)
         else:
             yield Statement("loose", line)
+
+
+def _sentence(line: Line) -> Iterator[Line]:
+    """The entries of a line that is written as prose: `P(A) = 0.3, P(B) = 0.5 and P(C) = 0.1.`"""
+    if "=" not in line.text or '"' in line.text:
+        yield line
+        return
+    start, source, offset = 0, line.place.source, line.place.offset
+    for gap in _BETWEEN_ENTRIES.finditer(line.text):
+        text, at, start = line.text[start : gap.start()], offset + start, gap.end()
+        if text:
+            yield Line(text, Place(source, at, len(text)))
 
 
 def _split_head(text: str) -> tuple[str, str]:

@@ -144,6 +144,14 @@ def _hint(before: str, after: str, found: str, accepted: set[str]) -> str:
         return "Write a decimal with a point, as in 0.25, and a large number without commas."
     if re.match("[²³¹¼-¾⁰-ⁿ⅐-↉]", found):
         return "Write a power as p^2 and a fraction as 1/2."
+    if is_word and re.search(r"\b(?:NOT|Not)\s+$", before[-40:]):
+        return "Write not in lower case."
+    if found in ("\\", "$"):
+        return "LaTeX is not read. Type | for \\mid and ~ for \\neg, with no $."
+    if found == "^" and "TIMES" not in accepted:
+        return "Write a complement as ~A, and a state such as a^1 by its name: A = 1, or a1 if it is declared so."
+    if found == "≈":
+        return "To check a value, write ==. A rounded one is recognised."
     if is_word and "_WITH" in accepted:
         clauses = {clause.split()[0]: clause for clause in CLAUSES}
         if nearest := suggestion(found, [*clauses, "before"]):

@@ -8,15 +8,15 @@ from symbn.errors import Place, SymbnError, counted, listing
 from symbn.language.cells import is_number, read_cells, split_cells
 from symbn.language.scope import state_of
 from symbn.language.statements import Line
+from symbn.language.titles import Layout, follow, titles_of
 from symbn.language.tokens import ANY_QUOTED, PROBABILITY, QUOTED, is_quoted, meaning
 from symbn.language.vocabulary import fold, signed_state
 from symbn.model.draft import Cell
-from symbn.model.variable import Variable
+from symbn.model.variable import BOOLEAN, Variable
 
 _WORD = re.compile(rf"{QUOTED}|[^\s,|]+")
 _CELL = re.compile(rf"[\s,|]*({_WORD.pattern})")
-_TITLE = re.compile(rf"{PROBABILITY}[^])]*[])]?|{QUOTED}|[^\s,|:]+")
-_CALL = re.compile(PROBABILITY)
+_CALL = re.compile(rf"(?:1\s*[-−–]\s*)?{PROBABILITY}")
 _LABELS = re.compile(rf"(?:[^:\"'“„‘]+|{ANY_QUOTED}|['“„‘])*")
 _QUOTES = re.compile("[\"'“„‘]")
 _TITLE_LINES = 2
@@ -40,22 +40,20 @@ class _Cut(NamedTuple):
     line: Line
 
 
-class _Layout(NamedTuple):
-    """The column of each leading cell, one past the last being the child's; and the states of the entries."""
-
-    order: Sequence[int]
-    states: Sequence[int] | None = None
-
-
 def read_rows(name: str, columns: Sequence[Variable], child: Variable | None, lines: Sequence[Line]) -> Iterator[Row]:
     """The rows of a table with these columns of states. A utility has no `child`."""
     lines = [line for line in lines if line.text[0].isalnum() or not _is_rule(line.text)]
-    layout = _Layout(range(len(columns)))
+    layout = Layout(range(len(columns)))
     for _ in range(_TITLE_LINES):
         if len(lines) < 2 or not _is_titles(columns, child, lines):
             break
-        layout = _layout(columns, child, lines.pop(0), layout)
+        layout = follow(columns, child, lines.pop(0), lines[-1], layout)
     cuts = [_cut(line, len(layout.order)) for line in lines]
+    if child is not None and child.states is BOOLEAN and not columns and len(lines) > 1:
+        for line in lines:  # In `sun 0.7`, sun is a state that was never declared, and no letter.
+            first, *rest = _WORD.findall(line.text.replace(":", " ")) or [""]
+            if len(rest) == 1 and not is_number(first) and is_number(rest[0]):
+                state_of(child, meaning(first), line.place)
     if child is not None and len(layout.order) == len(columns) and layout.states is None:
         cuts = _with_child_states(cuts, child)
     variables = [*columns, child]
@@ -73,8 +71,17 @@ def read_rows(name: str, columns: Sequence[Variable], child: Variable | None, li
         if len(words) > len(columns):
             yield Row(tuple(states[:-1]), states[-1:], cells, place)
         else:
-            is_titled = layout.states is not None and len(cells) <= len(layout.states)
-            yield Row(tuple(states), layout.states if is_titled else None, cells, place)
+            yield Row(tuple(states), _titled(layout.states, len(cells), place), cells, place)
+
+
+def _titled(states: Sequence[int] | None, entries: int, place: Place) -> Sequence[int] | None:
+    """The states of a row's entries. Too few titles are passed over only if they agree with the declared order."""
+    if states is None or entries <= len(states):
+        return states
+    if list(states) == list(range(len(states))):
+        return None
+    cause = f"this row has {entries} entries, but the titles above it name {counted(len(states), 'state')}"
+    raise SymbnError(cause, place, "Give each column of entries its title, or remove the titles.")
 
 
 def _is_rule(text: str) -> bool:
@@ -107,9 +114,9 @@ def _cut(line: Line, count: int) -> _Cut:
 
 def _is_titles(columns: Sequence[Variable], child: Variable | None, lines: Sequence[Line]) -> bool:
     """Whether the first line holds column titles. A mistyped row that passes for them is then reported as missing."""
-    titles = _TITLE.findall(lines[0].text)
+    titles = titles_of(lines[0])
     # In `p(1 - q)` a * is missing instead.
-    if any(_CALL.match(title) and not re.match(r"p\s*[(\[]\s*[\d.]", title) for title in titles):
+    if any(_CALL.match(title) and not re.search(r"p\s*[(\[]\s*[\d.]", title) for title in titles):
         return True
     words = list(map(meaning, titles))
     numbers = [word for word in words[len(columns) :] if is_number(word)]
@@ -129,49 +136,12 @@ def _is_titles(columns: Sequence[Variable], child: Variable | None, lines: Seque
 
 
 def _has_number(line: Line) -> bool:
-    return any(map(is_number, _TITLE.findall(line.text)))
+    return any(map(is_number, titles_of(line)))
 
 
 def _label(columns: Sequence[Variable], words: Sequence[str]) -> list[int | None]:
     found = [signed_state(column, word) for column, word in zip(columns, words, strict=False)]
     return found + [None] * (len(columns) - len(found))
-
-
-def _layout(columns: Sequence[Variable], child: Variable | None, line: Line, layout: _Layout) -> _Layout:
-    """Follow the titles where they give the columns, or the child's states, in an order of their own."""
-    titles = _TITLE.findall("=".join(map(str.strip, line.text.split("="))))
-    names = [column.name for column in columns] + ([] if child is None else [child.name])
-    order: list[int] = []
-    for word in map(meaning, titles[:-1] if len(titles) > len(columns) else titles):
-        matches = [at for at, name in enumerate(names) if name == word]
-        matches = matches or [at for at, name in enumerate(names) if fold(name) == fold(word)]
-        if len(matches) != 1 or matches[0] in order:
-            break
-        order += matches
-    if order[-1:] == [len(columns)] and len(order) > len(columns):
-        order.pop()  # The child's state after the parents' is recognised without a title.
-        titles = []
-    if not set(order) >= set(range(len(columns))):
-        order = list(layout.order)
-    if child is None or len(order) > len(columns):
-        return _Layout(order)
-    states: list[int] = []
-    for title in reversed(titles[len(order) :] if len(titles) > len(order) and order != layout.order else titles):
-        if (state := _titled_state(child, title)) is None or state in states:
-            break
-        states.insert(0, state)
-    is_whole = len(states) >= max(1, len(child.states) - 1)
-    return _Layout(order, states if is_whole else layout.states)
-
-
-def _titled_state(child: Variable, title: str) -> int | None:
-    """The state in a title such as `rain`, `A=F` or `P(¬a | B)`. `P(A)` names none."""
-    if call := _CALL.match(title):
-        title = re.split(r"[|∣)\]]", title[call.end() :])[0].strip()
-    name, equals, state = title.rpartition("=")
-    if (equals and fold(meaning(name)) != fold(child.name)) or meaning(title) == child.name:
-        return None
-    return signed_state(child, meaning(state))
 
 
 def _with_child_states(cuts: list[_Cut], child: Variable) -> list[_Cut]:

@@ -80,8 +80,10 @@ def fold(word: str) -> str:
 
 
 def signed_state(variable: Variable, word: str) -> int | None:
-    """The state of a known variable that a word names; for a Boolean B also `b`, `+b`, `¬b`, `b'`, `+` or `-`."""
+    """The state of a known variable that `T` or `B=T` names; for a Boolean also `b`, `+b`, `¬b`, `b'`, `+` or `-`."""
     found = variable.find(word)
+    if found is None and word.startswith(f"{variable.name}="):
+        found = variable.find(word[len(variable.name) + 1 :])
     if found is not None:
         return found
     if variable.true is None:

@@ -49,3 +49,11 @@ def test_errors_point_into_the_file(text, marked, words):
     _, offset, length = caught.value.place
     assert source.text[offset : offset + length] == marked
     assert words in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "text", ["*".join(["10^99999"] * 1000), "+".join(f"1/{n}^50000" for n in range(11, 99))], ids=["product", "sum"]
+)
+def test_a_run_of_vast_numbers_is_refused(text):
+    with pytest.raises(LimitError, match="digits"):
+        read_formula(text)

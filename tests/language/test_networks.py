@@ -4,6 +4,7 @@ from unicodedata import normalize
 
 import pytest
 
+import symbn
 from symbn.algebra.formula import letter
 from symbn.errors import LimitError, Source, SymbnError
 from symbn.language.networks import read_network
@@ -223,7 +224,7 @@ def test_decisions_and_utilities():
         ("P(X) = 2p", 1, ["needs its *"]),
         ("P(X) = p²", 1, ["p^2"]),
         ("P(X) = ½", 1, ["1/2"]),
-        ("P(X) = .1, P(Y) = .2", 1, ["own line"]),
+        ("P(X) = P(Y) = .2", 1, ["own line"]),
         ("P(X | Y = .1", 1, ["never closed"]),
         ("\x1b[32mP(A) = .1", 1, ["U+001B"]),
         ("P(_|_) = .1", 1, ["expected a name"]),
@@ -259,3 +260,14 @@ def test_the_examples_load_as_written(name):
     model = read(files("symbn_examples").joinpath(name).read_text(encoding="utf-8"))
     assert not model.rescaled
     assert network_text(read(network_text(model))) == network_text(model)
+
+
+@pytest.mark.parametrize("gap", [", ", ". ", " and ", ", and ", "   "])
+def test_entries_may_be_written_as_a_sentence(gap):
+    net = symbn.parse(gap.join(["P(A) = 0.3", "P(B | A) = 50%", "P(B | ~A) = 0.2."]))
+    assert net.ask("P(a | b)").value == Fraction(15, 29)
+
+
+def test_states_that_were_never_declared_are_named():
+    with pytest.raises(symbn.SymbnError, match="W has no state sun"):
+        symbn.parse("P(W):\nsun 0.7\nrain 0.3")
