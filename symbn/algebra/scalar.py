@@ -20,17 +20,25 @@ def operate(operator: str, left: Scalar, right: Scalar) -> Scalar:
     try:
         match operator:
             case "+":
-                return left + right
+                return _bounded(left + right)
             case "-":
-                return left - right
+                return _bounded(left - right)
             case "*":
-                return left * right
+                return _bounded(left * right)
             case "/":
-                return left / right
+                return _bounded(left / right)
             case _:
                 return _power(left, right)
     except ZeroDivisionError:
         raise SymbnError("division by zero") from None
+
+
+def _bounded(value: Scalar) -> Scalar:
+    """Two numbers at the limit on digits may be combined, but a long run of them would take hours."""
+    most = 2 * limits.DIGITS
+    if isinstance(value, Fraction) and max(abs(value.numerator), value.denominator).bit_length() * log10(2) > most:
+        raise LimitError(f"this arithmetic reaches more than {most:,} digits, which is the limit")
+    return value
 
 
 def _power(base: Scalar, exponent: Scalar) -> Scalar:
