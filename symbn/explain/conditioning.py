@@ -154,14 +154,14 @@ def _cancelled(write: Notation, selection: Selection) -> Inline:
     gone = set(selection.cancelled)
     tables = [v for v in write.model.graph.order if v in gone]
     free = dict.fromkeys(v for v in tables if len(selection.states.get(v, ())) != 1)
-    asked = write.named(selection.keep)
+    asked = ("state of ", write.named(selection.keep)) if selection.keep else "assignment"
     if len(tables) > _LINES_EACH and not write.style.full:
         subject: Inline = ("The product of the tables of ", write.named(tables))
     else:
         terms = [table_term(write, v, selection.states, free) for v in tables]
         subject = product(*sums(write, free, selection.observed), *terms)
     dropped = (" That drops ", write.named(free), ".") if free and len(tables) <= _LINES_EACH else ""
-    return subject, " is the same for every state of ", asked, ", so it cancels on normalising.", dropped
+    return subject, " is the same for every ", asked, ", so it cancels on normalising.", dropped
 
 
 def ruled_out(write: Notation, selection: Selection, kept: Sequence[int]) -> list[Block]:

@@ -13,6 +13,7 @@ from symbn.explain.brackets import times
 from symbn.explain.conditioning import Goal
 from symbn.explain.elimination import abridged, can_substitute, count_text, order_sentence, worked_lines, worked_step
 from symbn.explain.factors import Factors, Shown, World, relation, shown
+from symbn.explain.formulas import undefined_blocks
 from symbn.explain.notation import Notation, Style, conditional
 from symbn.explain.pictures import captioned, fits_a_page, question_picture
 from symbn.explain.results import briefly, outcome_line
@@ -60,7 +61,7 @@ def explain(problem: Problem, result: Explanation, style: Style) -> list[Block]:
         )
     if style.working and result.best[0]:
         blocks += [*conditioning.preliminaries(write, problem.model), *_working(problem, result, write)]
-    return [*blocks, Result(tuple(_answer(result, write)))]
+    return [*blocks, Result((*_answer(result, write), *undefined_blocks(problem, result, write)))]
 
 
 def _answer(result: Explanation, write: Notation) -> Iterator[Block]:
@@ -105,7 +106,7 @@ def _working(problem: Problem, result: Explanation, write: Notation) -> Iterator
     indices = list(map(write.index, asked))
     if breadth(joined(",", indices)) > _WIDEST_INDEX:
         indices = [Word("assignment")]
-    goal = Goal(product(big("max", *indices), write.p(indices + seen, done)))
+    goal = Goal(product(big("max", *indices), write.p(indices + seen, done)), "∝" if selection.cancelled else "=")
     sentence: list[Inline] = ["Write the joint by the chain rule, and maximise it."]
     if seen:
         sentence.append(" Dividing by the probability of the evidence can wait, since it favours no assignment.")
@@ -127,7 +128,7 @@ def _working(problem: Problem, result: Explanation, write: Notation) -> Iterator
     worked = factors.substituted(last, {}) if can_substitute(factors, last) else best
     yield Step(
         "Multiply what remains." if len(last.operands) > 1 else "The last factor is the maximum.",
-        (worked_lines(factors, goal.left, [{}], [worked], [best]),),
+        (worked_lines(factors, Word("maximum") if selection.cancelled else goal.left, [{}], [worked], [best]),),
         product(*derivation.last_product(factors)) if len(last.operands) > 1 else None,
     )
     yield from _tracing(result, factors)
@@ -135,10 +136,11 @@ def _working(problem: Problem, result: Explanation, write: Notation) -> Iterator
         total = shown(write, result.evidence, derivation.is_fractional(factors))
         left = write.p(_best(result, write), briefly(done + write.events(result.question.given)))
         division = (
-            Line(write.p(seen, done), relation(total), total.math),
+            Line(Word("total") if selection.cancelled else write.p(seen, done), relation(total), total.math),
             Line(left, relation(best, total), ratio(best.math, total.math)),
         )
-        yield Step("Divide by the probability of the evidence: the same product, summed.", (Equations(division),))
+        divisor = "the total" if selection.cancelled else "the probability of the evidence"
+        yield Step(f"Divide by {divisor}: the same product, summed.", (Equations(division),))
 
 
 def _eliminating(result: Explanation, factors: MaxFactors) -> Iterator[Block]:

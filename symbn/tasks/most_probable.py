@@ -26,8 +26,8 @@ from symbn.plan import reverse
 from symbn.plan.relevance import Selection, narrow, select
 from symbn.plan.rewrite import SumProduct, rewrite
 from symbn.plan.steps import Plan, PlanBuilder
-from symbn.tasks.evidence import act, condition, impossible, refuse_open_decisions
-from symbn.tasks.inference import infer, slots_to_show
+from symbn.tasks.evidence import act, condition, impossible, is_possible, refuse_open_decisions
+from symbn.tasks.inference import slots_to_show
 from symbn.tasks.marginals import missing_tables
 from symbn.tasks.problem import Problem
 from symbn.tasks.ties import ArgMax, best_assignments
@@ -52,6 +52,7 @@ class Explanation(NamedTuple):
     maximum: Maximum
     """That same plan or, if it is large, the one for the states that it left when it ran in floats."""
     evidence: Scalar
+    """Its probability. Like the maximum, it lacks any factor that cancels."""
     value: Scalar
     tied: int
     best: list[dict[int, int]]
@@ -63,7 +64,8 @@ class Explanation(NamedTuple):
     def fields(self) -> dict[str, Any]:
         model, plan = self.sum_product.selection.model, self.sum_product.plan
         best = [model.labels(assignment.items()) for assignment in self.best]
-        fields = {"assignment": best[0], "value": self.value, "joint": {"value": self.maximum.value}}
+        joint = None if self.sum_product.selection.cancelled else self.maximum.value
+        fields = {"assignment": best[0], "value": self.value, "joint": {"value": joint}}
         # A count that a JSON reader would round goes as a string, as other numbers do.
         fields |= {"count": self.tied if self.tied < 2**53 else Fraction(self.tied), "ties": best[1:]}
         if self.counted:
@@ -84,16 +86,16 @@ def most_probable(problem: Problem, question: MostProbable) -> Explanation:
     asked = sorted(set(own_variables(model) if question.over is None else question.over) - known)
     named = order if isinstance(order, tuple) else ()
     selection = select(model, (), observed, "barren", [*asked, *named])
+    if any((table := model.tables[v]) is None or table.letters for v in selection.tables):
+        # Such tables do no harm if they cancel, though P(assignment, evidence) is then not a number.
+        selection = select(model, (), observed, "irrelevant", [*asked, *named])
     _refuse_without_numbers(problem, selection, what)
     maximised = _maximised(selection, asked)
     _refuse_max_before_sum(model, [v for v in named if v in selection.sizes], maximised)
 
-    likelihood = infer(problem.on(model), model, (), observed, "barren")
-    assert likelihood.arithmetic is not None
-    assert likelihood.factor is not None
-    if not likelihood.factor.array.item():
+    evidence = _total(selection, INTEGERS if exact else FLOATS, resources) if observed else Fraction(1)
+    if evidence is None:
         raise impossible(act(problem.model, question.given, question.actions), question.given, resources)
-    (evidence,) = likelihood.arithmetic.quotients(likelihood.factor) if observed else (Fraction(1),)
 
     whole = last = _planned(selection, maximised, FLOATS, order, readable=working)
     arithmetic: Arithmetic = INTEGERS
@@ -107,6 +109,19 @@ def most_probable(problem: Problem, question: MostProbable) -> Explanation:
     traces = [{v: last.selection.states_of(v)[assignment.get(v, 0)] for v in maximised} for assignment in found]
     best, value = [{v: trace[v] for v in asked} for trace in traces], maximum.value / evidence
     return Explanation(question, whole, maximum, evidence, value, count, best, traces[0], order is not None)
+
+
+def _total(selection: Selection, arithmetic: Arithmetic, resources: Resources) -> Scalar | None:
+    """P(evidence), but for the tables that cancel. None if the evidence is impossible."""
+    model, observed = selection.model, selection.observed
+    needed = model.graph.ancestors(observed)
+    tables = tuple([variable for variable in selection.tables if variable in needed])
+    part = narrow(selection._replace(tables=tables, cancelled=()), selection.states, "barren")
+    part, plan, _ = rewrite(part, arithmetic, prune="barren")
+    (total,) = evaluate(plan, load(part, arithmetic), arithmetic, resources, additive=True)
+    if not total.array.item() or not is_possible(selection, selection.cancelled, resources):
+        return None
+    return arithmetic.quotients(total)[0]
 
 
 def _name(question: MostProbable) -> str:

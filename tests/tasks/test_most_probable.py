@@ -102,3 +102,23 @@ def test_a_difference_too_small_for_floats_is_no_tie(monkeypatch, exact):
 def test_what_cannot_be_maximised_is_refused(network, question, words):
     with pytest.raises(symbn.SymbnError, match=words):
         symbn.parse(network).ask(question)
+
+
+BELOW_B = "P(C | B) = 0.2; P(C | ~B) = 0.7; P(D | C) = 0.3; P(D | ~C) = 0.4"
+
+
+@pytest.mark.parametrize("above", ["A -> B", "P(A) = p; P(B | A) = 0.5; P(B | ~A) = 0"])
+def test_letters_and_missing_tables_that_cancel_do_no_harm(above):
+    net = symbn.parse(f"{above}\n{BELOW_B}")
+    best = net.ask("MAP(C | B, D)")
+    assert (best.assignment, best.value) == ({"C": "F"}, Fraction(8 * 4, 8 * 4 + 2 * 3))
+    assert best.joint["value"] is None
+    assert "cancels" in str(net.derive("MAP(C | B, D)"))
+    assert ("Undefined where p = 0" in str(best)) == ("p" in above)
+    with pytest.raises(symbn.SymbnError, match="numbers"):
+        net.ask("MAP(C | D)")
+
+
+def test_impossible_evidence_is_refused_though_it_cancels():
+    with pytest.raises(ImpossibleEvidenceError):
+        symbn.parse(f"P(A) = p; P(B | A) = 0.5; P(B | ~A) = 0\n{BELOW_B}").ask("MAP(C | ~A, B)")
