@@ -156,7 +156,7 @@ def _opened(item: Math, room: float, measure: Measure) -> list[list[Math]]:
             runs[-1].append(item.ends[1])
             return runs
         case Ratio(numerator, denominator):
-            return pieces(Row((operand(numerator), node("/"), operand(denominator))), room, measure)
+            return pieces(Row((dividend(numerator), node("/"), operand(denominator))), room, measure)
         case Root(radicand, degree):
             return _opened(Script(Fence(radicand), above=Number(f"1/{degree}")), room, measure)
         case Script(base, below, above) if below is not None and measure(below) > room / 2:
@@ -187,6 +187,12 @@ def operand(math: Math) -> Math:
         if isinstance(item, Number) and (len(items) > 1 or not re.fullmatch(r"[\d.,]+", item.text)):
             return Fence(math)
     return Fence(math) if items[:1] == [Sign("prefix −")] else math
+
+
+def dividend(math: Math) -> Math:
+    """As `operand`, but a product needs no brackets before a slash: 18 p / (17 p + 1)."""
+    is_product = isinstance(math, Product) and all(operand(factor) is factor for factor in math.factors)
+    return math if is_product else operand(math)
 
 
 def crowded(items: Sequence[Math], index: int) -> bool:

@@ -1,5 +1,6 @@
 """Charts through matplotlib, without pyplot and its global list of figures."""
 
+import textwrap
 import warnings
 from collections.abc import Sequence
 from io import BytesIO
@@ -58,8 +59,13 @@ def _label(text: str) -> str:
     return visible(text).replace("$", r"\$")
 
 
+def _wrapped(text: str) -> str:
+    """A longer line would run off the figure."""
+    return textwrap.fill(_label(text), 36, break_long_words=False)
+
+
 def _scale(name: str, axis: Axis) -> dict[str, object]:
-    settings: dict[str, object] = {f"{name}label": _label(axis.label)}
+    settings: dict[str, object] = {f"{name}label": _wrapped(axis.label)}
     if axis.log:
         settings[f"{name}scale"] = "log"
     if axis.limits is not None:
@@ -120,7 +126,7 @@ def _tornado(axes: Axes, chart: Tornado) -> None:
 def _heat_map(drawn: Figure, axes: Axes, chart: HeatMap) -> None:
     values = np.ma.masked_invalid(chart.values)
     mesh = axes.pcolormesh(chart.xs, chart.ys, values, shading="gouraud", cmap="viridis", rasterized=True)
-    scale = drawn.colorbar(mesh, label=_label(chart.label))
+    scale = drawn.colorbar(mesh, label=_wrapped(chart.label))
     if chart.threshold is not None and values.count() and values.min() < chart.threshold < values.max():
         contour = axes.contour(chart.xs, chart.ys, values, [chart.threshold], colors="white", linewidths=1.8)
         axes.clabel(contour, fmt="%g")

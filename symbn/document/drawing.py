@@ -223,12 +223,12 @@ def _bars(box: _Box, top: float) -> str:
     parts = []
     for row, bar in enumerate(box.node.bars):
         y = top + _ROW * row
-        track = f'<rect x="{x:.1f}" y="{y + 3:.1f}" height="10" '
+        place = f'x="{x:.1f}" y="{y + 3:.1f}" height="10"'
         parts += [
             _text(x - 6, y + 12, visible(bar.label)),
-            f'{track}width="{length:.1f}" fill-opacity="0.12"/>',
-            f'{track}width="{length * Bar(bar.share).length:.1f}" fill="{_BLUE}"/>',
-            _text(box.width / 2 - 8, y + 12, visible(bar.text)),
+            f'<rect class="track" {place} width="{length:.1f}" fill-opacity="0.12"/>',
+            f'<rect class="share" {place} width="{length * Bar(bar.share).length:.1f}" fill="{_BLUE}"/>',
+            f'<g class="reading">{_text(box.width / 2 - 8, y + 12, visible(bar.text))}</g>',
         ]
     return f'<g font-size="{_SMALL}" text-anchor="end">{"".join(parts)}</g>'
 

@@ -26,6 +26,8 @@
   start: number, indent: 0pt, body-indent: 0.6em, numbering: n => strong[#n.], body,
 ))
 
+#let lead(body) = block(sticky: true, body)
+
 // A short result stays on one page.
 #let result(body) = block(above: 1.4em, layout(page => block(
   width: 100%, inset: 0.9em, fill: accent.lighten(92%), stroke: (left: 2pt + accent),
@@ -37,10 +39,10 @@
 )
 
 // `near` lists the columns that start with a relation, and so stand close to the one before.
-#let rows(align, near, header, ..cells) = {
+#let rows(align, near, breakable, header, ..cells) = {
   let ruled = header.len() > 0
   let rule(thickness) = if ruled { (table.hline(stroke: thickness),) } else { () }
-  table(
+  block(breakable: breakable, table(
     columns: align.len(),
     align: align,
     stroke: none,
@@ -52,7 +54,7 @@
     ..if ruled { (table.header(..rule(0.8pt), ..header, ..rule(0.4pt)),) },
     ..cells,
     ..rule(0.8pt),
-  )
+  ))
 }
 
 // At its own size, or smaller if it would not fit on the page.

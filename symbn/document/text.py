@@ -13,6 +13,7 @@ from symbn.document.breaking import (
     BAR_WIDTH,
     crowded,
     displayed,
+    dividend,
     fitted,
     following,
     leaves,
@@ -193,7 +194,7 @@ class Terminal(NamedTuple):
                 spelled = self.spell(base if above is None else operand(base))
                 return spelled + self._script("_", below) + self._script("^", above)
             case m.Ratio(numerator, denominator):
-                top, bottom = self.spell(operand(numerator)), self.spell(operand(denominator))
+                top, bottom = self.spell(dividend(numerator)), self.spell(operand(denominator))
                 return f"{top} / {bottom}" if " " in top + bottom else f"{top}/{bottom}"
             case m.Root(radicand, degree):
                 if degree != 2:

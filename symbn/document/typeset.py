@@ -23,6 +23,9 @@ from symbn.document.pictures import NO_CHARTS, can_draw, svg, typst_string
 
 _ROOM = 88
 _INDENT = 4
+# A table of few rows stays on one page, unless its cells are so long that it might not fit on one.
+_ROWS_KEPT_TOGETHER = 4
+_SHORT_SOURCE = 4000
 _BIG = {"Σ": "sum", "Π": "product", "max": "max", "min": "min", "arg max": 'op("arg max", limits: #true)'}
 
 # An empty comment parts two tokens. A space would too, but beside a word it would be printed.
@@ -36,7 +39,15 @@ def source(document: b.Document) -> str:
 
 
 def _blocks(blocks: Sequence[b.Block], room: float) -> str:
-    return "\n\n".join(_block(block, number, max(room, _ROOM / 2)) for number, block in b.numbered(blocks))
+    parts = [_block(block, number, max(room, _ROOM / 2)) for number, block in b.numbered(blocks)]
+    return "\n\n".join(f"#lead[{part}]" if _leads(blocks, at) else part for at, part in enumerate(parts))
+
+
+def _leads(blocks: Sequence[b.Block], at: int) -> bool:
+    """Whether a line belongs on the page of what follows: the clauses under a heading, or a table's formula."""
+    if at + 1 == len(blocks) or not isinstance(blocks[at], b.Paragraph | b.Equations):
+        return False
+    return isinstance(blocks[at + 1], b.Table) or (at > 0 and isinstance(blocks[at - 1], b.Heading))
 
 
 def _block(block: b.Block, number: int, room: float) -> str:
@@ -97,7 +108,8 @@ def _table(table: b.Table, room: float) -> str:
 
     rows = "\n".join(map(line, table.rows))
     near = "".join(f"{index}," for index, near in enumerate(follows) if near)
-    return f"#rows(({aligns}), ({near}), ({line(table.header) if table.header else ''}),\n{rows})"
+    breakable = "true" if len(table.rows) > _ROWS_KEPT_TOGETHER or len(rows) > _SHORT_SOURCE else "false"
+    return f"#rows(({aligns}), ({near}), {breakable}, ({line(table.header) if table.header else ''}),\n{rows})"
 
 
 def _inline(content: b.Cell, room: float) -> str:

@@ -38,7 +38,7 @@ def test_what_is_printed_reads_back_as_the_same_formula(formula):
         ("0.9*p + 0.05", "0.9 p + 0.05"),
         ("p/3", "p/3"),
         ("1/(2 - p)", "1 / (2 − p)"),
-        ("a*p/(a*p + b*(1 - p))", "(a p) / (p a + (1 − p) b)"),
+        ("a*p/(a*p + b*(1 - p))", "a p / (p a + (1 − p) b)"),
     ],
 )
 def test_the_shortest_form(formula, text):
