@@ -22,6 +22,10 @@ class Factor(NamedTuple):
 
 
 class Arithmetic(Rates, Protocol):
+    @property
+    def sliceable(self) -> bool:
+        """Whether its memory can be predicted, and its factors sent to another process."""
+
     def convert(self, table: Table) -> tuple[Array, Any]:
         """A whole table's array and scale."""
 

@@ -81,7 +81,8 @@ def evaluate(
     cost, memory = predict(plan, lengths, arithmetic), resources.memory or _free_share()
     workers = resources.jobs if cost.seconds > _SECONDS_WORTH_SHARING else 1
     slicing = Slicing(plan, (), 1, cost)
-    if additive and cost.seconds <= resources.seconds * workers and not any(step.maximise for step in plan.steps):
+    additive = additive and arithmetic.sliceable and not any(step.maximise for step in plan.steps)
+    if additive and cost.seconds <= resources.seconds * workers:
         slicing = slice_to_fit(slicing, lengths, arithmetic, memory / workers, workers)
     if slicing.seconds > resources.seconds * workers or slicing.cost.memory > memory:
         raise _refusal(plan, slicing, memory, resources, arithmetic is INTEGERS)

@@ -38,6 +38,7 @@ _EXACT_ONE = Factor((), np.ones(()), Scale(0, 0, 0, 0))
 
 class Floats:
     small_product = 1000
+    sliceable = True
 
     def density(self, table: Table) -> float:
         return 1

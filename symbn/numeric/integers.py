@@ -20,6 +20,7 @@ class Integers:
     """A factor's scale is its denominator."""
 
     small_product = 300
+    sliceable = True
 
     def density(self, table: Table) -> float:
         return 1 if table.positive else 0.1 + 0.9 * np.count_nonzero(table.support) / table.support.size

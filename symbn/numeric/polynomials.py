@@ -1,6 +1,7 @@
 """Arithmetic with letters: each factor is an array of FLINT polynomials and integers over one denominator."""
 
 from collections.abc import Sequence
+from functools import reduce
 from math import inf, log2, prod
 from typing import Any
 
@@ -25,6 +26,7 @@ class Polynomials(Integers):
     """An entry's length is the logarithm of its number of terms. Tables without letters stay integers."""
 
     small_product = 0
+    sliceable = False
 
     def __init__(self, letters: tuple[str, ...]) -> None:
         self.letters = letters
@@ -40,7 +42,7 @@ class Polynomials(Integers):
         denominator = one
         for _, below in parts:
             if not below.is_one():
-                denominator *= below / denominator.gcd(below)
+                denominator = _times(denominator, below / denominator.gcd(below), len(parts))
         entries = [above if denominator.is_one() else above * (denominator / below) for above, below in parts]
         return np.fromiter(entries, object).reshape(table.shape), denominator
 
@@ -57,7 +59,7 @@ class Polynomials(Integers):
         return 30e-9, 100
 
     def combine(self, step: Step, operands: Sequence[Factor]) -> Factor:
-        denominator = prod([operand.scale for operand in operands])
+        denominator = reduce(_times, [operand.scale for operand in operands], 1)
         terms = [Factor(scope, np.asarray(_terms(array), float), None) for scope, array, _ in operands]
         if prod([factor.array.max() for factor in terms]) * step.cells < _TERMS_WORTH_CARE:
             return Factor(step.scope, contract(step, operands, object), denominator)
@@ -107,6 +109,19 @@ class Polynomials(Integers):
         return values
 
 
+def _times(left: Any, right: Any, copies: int = 1) -> Any:
+    """A product of denominators. With letters of their own in each, their terms multiply as any others do."""
+    if _terms_of(left) * _terms_of(right) > 50 * limits.FORMULA_TERMS:
+        raise TooManyTermsError
+    if _terms_of(product := left * right) * copies > limits.FORMULA_TERMS:
+        raise TooManyTermsError
+    return product
+
+
+def _terms_of(entry: Any) -> int:
+    return len(entry) if hasattr(entry, "degrees") else bool(entry)
+
+
 def _balanced_matmul(left: Array, right: Array) -> Array:
     """Add the products by halves. Adding them one by one would copy the growing sum each time."""
     half = left.shape[2] // 2
@@ -121,4 +136,4 @@ def _polynomial(entry: Any, zero: Any) -> Any:
 
 
 _add = np.frompyfunc(lambda a, b: a + b if a and b else a or b, 2, 1)
-_terms = np.frompyfunc(lambda entry: len(entry) if hasattr(entry, "degrees") else bool(entry), 1, 1)
+_terms = np.frompyfunc(_terms_of, 1, 1)

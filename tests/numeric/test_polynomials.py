@@ -53,5 +53,10 @@ def test_a_formula_that_would_explode_stays_factored_and_still_has_values():
     assert network.probability({"X59": True}, changes=point).value == Fraction(1, 2)
 
 
+def test_denominators_that_would_explode_are_noticed_too():
+    network = hidden_chain(60, lambda at: f"a{at + 99}/(a{at + 99} + b{at + 99})")
+    assert network.ask("P(X59 = T)").value is None
+
+
 def test_high_degrees_in_few_letters_are_no_explosion():
     assert hidden_chain(200, lambda at: "p" if at > 0 else "q").ask("P(X199 = T)").terms == [199 * 200 // 2 + 1, 1]
