@@ -7,6 +7,7 @@ from itertools import count, product
 from math import prod
 from typing import TYPE_CHECKING, NamedTuple
 
+from symbn import limits
 from symbn.algebra.bernstein import Coefficients, bernstein, halves, shape_of
 from symbn.algebra.formula import Exact, from_flint, to_flint
 from symbn.algebra.functions import derivative, letters_of, over, parts
@@ -20,14 +21,14 @@ if TYPE_CHECKING:
     from flint import fmpq_mpoly
 
 Box = Mapping[str, Bounds]
-_COEFFICIENTS = 2**16
-_DEGREE = 40
+# Past these sizes a range is still answered, by a cheaper method or as an enclosure.
+_BERNSTEIN_COEFFICIENTS = 2**16
+_BERNSTEIN_DEGREE = 40
 _EXACT_DEGREE = 16
-_BITS = 1024
 _WORK = 300_000
 """Coefficients that a search may look at. Counting work, not seconds, gives the same bounds on every machine."""
 _CLOSE_ENOUGH = Fraction(1, 10**10)
-_TERMS_TIMES_LETTERS = 2_000_000
+_BITS = 1024
 
 
 class Least(NamedTuple):
@@ -89,7 +90,7 @@ def least(formula: Exact, box: Box, allowed: Callable[[Mapping[str, Fraction]], 
         along = lowest(candidates(formula, names[0], *box[names[0]]), names[0])
         return along._replace(at={**corner, **along.at})
     sides = over(formula, names)
-    if prod(shape := shape_of(sides)) > _COEFFICIENTS or max(shape) > _DEGREE:
+    if prod(shape := shape_of(sides)) > _BERNSTEIN_COEFFICIENTS or max(shape) > _BERNSTEIN_DEGREE:
         return _by_slopes(formula, names, box, allowed)
     found = _subdivide(bernstein(sides, [box[name] for name in names]), names, box, allowed)
     return found and found._replace(at={**corner, **found.at})
@@ -136,10 +137,9 @@ def _by_slopes(
 ) -> Least | None:
     """For many letters. One whose slope keeps its sign is put at its end; for the rest, the mean value theorem."""
     sides = over(formula, names)
-    if len(names) * sum(map(len, sides)) > _TERMS_TIMES_LETTERS:
-        raise LimitError(
-            f"a range over {len(names)} letters of so long a formula is past the limit", hint="Vary fewer."
-        )
+    if len(names) * sum(map(len, sides)) > limits.RANGE_SIZE:
+        size = f"{len(names)} unknowns times {sum(map(len, sides)):,} terms"
+        raise LimitError(f"this range has {size}, and the limit is {limits.RANGE_SIZE:,}", hint="Vary fewer of them.")
     middle = {name: (low + high) / 2 for name, (low, high) in box.items()}
     if not sides[1](*(to_flint(middle[name]) for name in names)):
         raise unbounded()
@@ -150,7 +150,7 @@ def _by_slopes(
     ends = []
     for axis, (low, high) in enumerate(box[name] for name in names):
         # Measured from the box's own corner the terms hardly cancel, but there may come to be too many of them.
-        by = low if low < 0 or len(names) * (len(top) + len(bottom)) <= _TERMS_TIMES_LETTERS else Fraction(0)
+        by = low if low < 0 or len(names) * (len(top) + len(bottom)) <= limits.RANGE_SIZE else Fraction(0)
         top, bottom = _shifted(top, axis, by), _shifted(bottom, axis, by)
         ends.append((low - by, high - by))
     above, below = _rising_parts(top), _rising_parts(bottom)

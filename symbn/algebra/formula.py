@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from functools import lru_cache
-from math import comb, gcd, lcm
+from functools import cmp_to_key, lru_cache
+from math import comb
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from symbn import limits
 from symbn.algebra.digits import fraction
 from symbn.algebra.interval import Interval, UndecidedError
-from symbn.errors import LimitError
+from symbn.errors import LimitError, TooManyTermsError
 
 if TYPE_CHECKING:
     from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
@@ -113,7 +113,7 @@ class Formula:
             return self.generators, self.numerator, self.denominator, to_flint(other), 1
         names = self.generators if self.generators == other.generators else in_order(self.letters + other.letters)
         if max(self.terms) * max(other.terms) > limits.FORMULA_TERMS * 50:
-            raise LimitError(f"this formula would have more than {limits.FORMULA_TERMS:,} terms, which is the limit")
+            raise TooManyTermsError
         return names, *self.over(names), *other.over(names)
 
     def __add__(self, other: _Operand) -> Exact:
@@ -180,17 +180,17 @@ class Formula:
 
     def whole(self) -> tuple["fmpq_mpoly", "fmpq_mpoly"]:
         """Numerator and denominator, scaled to whole coefficients with no common divisor."""
-        coefficients = [*self.numerator.coeffs(), *self.denominator.coeffs()]
-        scale = to_flint(Fraction(lcm(*{int(c.q) for c in coefficients}), gcd(*(int(c.p) for c in coefficients))))
+        from flint import fmpq, fmpq_poly
+
+        # A polynomial in one variable keeps its coefficients over their least common denominator.
+        listed = fmpq_poly([*self.numerator.coeffs(), *self.denominator.coeffs()])
+        scale = fmpq(listed.denom(), listed.numer().content())
         return self.numerator * scale, self.denominator * scale
 
     def __str__(self) -> str:
         """The expanded formula with `+ - * / **`, which the language and Python both read back."""
         top, bottom = self.whole()
-        above, below = (
-            re.sub(r"x(\d+)", lambda found: self.generators[int(found[1])], str(part).replace("^", "**"))
-            for part in (top, bottom)
-        )
+        above, below = (_text(part, self.generators) for part in (top, bottom))
         if bottom.is_one():
             return above
         above = above if len(top) == 1 else f"({above})"
@@ -200,19 +200,46 @@ class Formula:
 
     def to_sympy(self) -> Any:
         """The formula as a SymPy expression. Its symbols are made by name, so `E`, `I` and `pi` are plain letters."""
-        import sympy
-
-        symbols = [sympy.Symbol(name) for name in self.generators]
-        top, bottom = (
-            sympy.Add(
-                *(
-                    sympy.Mul(int(c.p), *(s**e for s, e in zip(symbols, map(int, powers), strict=True) if e))
-                    for powers, c in part.terms()
-                )
-            )
-            for part in self.whole()
-        )
+        if self.denominator.is_one():
+            return _sympy_sum(self.numerator, self.generators)
+        top, bottom = (_sympy_sum(part, self.generators) for part in self.whole())
         return top / bottom
+
+
+def _text(polynomial: "fmpq_mpoly", generators: tuple[str, ...]) -> str:
+    names = {str(at): name for at, name in enumerate(generators)}
+    pieces = re.split(r"x(\d+)", str(polynomial).replace("^", "**"))
+    pieces[1::2] = map(names.__getitem__, pieces[1::2])
+    return "".join(pieces)
+
+
+def _sympy_sum(polynomial: "fmpq_mpoly", generators: tuple[str, ...]) -> Any:
+    """SymPy spends its time sorting, so it is handed the factors and the terms in the order that it keeps them in.
+
+    The powers are read from FLINT's text, which leaves out the many that are zero.
+    """
+    import sympy
+
+    powers = {
+        f"x{at}^{exponent}".removesuffix("^1"): sympy.Symbol(generators[at]) ** exponent
+        for at, degree in enumerate(polynomial.degrees())
+        for exponent in range(1, int(degree) + 1)
+    }
+    order = cmp_to_key(sympy.Basic.compare)
+    names = sorted(powers, key=lambda name: order(powers[name]))
+    factors, ranks = [powers[name] for name in names], {name: rank for rank, name in enumerate(names)}
+    texts = re.split(" [-+] ", str(polynomial).removeprefix("-"))
+    terms = [
+        (int(c.p), int(c.q), sorted([ranks[name] for name in text.split("*") if name in ranks]))
+        for c, text in zip(polynomial.coeffs(), texts, strict=True)
+    ]
+    terms.sort(key=lambda term: (len(term[2]), term))
+    return sympy.Add(
+        *(
+            sympy.Mul(*[sympy.Rational(p, q)] * (p != q), *(factors[rank] for rank in monomial), evaluate=False)
+            for p, q, monomial in terms
+        )
+    )
 
 
 def _unpickled(generators: tuple[str, ...], *parts: dict[tuple[int, ...], "fmpq"]) -> Formula:

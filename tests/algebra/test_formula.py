@@ -39,6 +39,13 @@ def test_arithmetic_and_derivatives_agree_with_sympy(pair):
         assert pickle.loads(pickle.dumps(ours)) == ours
 
 
+@given(formulas, st.integers(1, 3))
+def test_the_sympy_expression_is_the_one_that_sympy_would_build(pair, power):
+    if isinstance(formula := pair[0] ** power, Formula):
+        symbols = {name: sympy.Symbol(name) for name in formula.letters}
+        assert formula.to_sympy() == sympy.parse_expr(str(formula), symbols)
+
+
 def test_equal_formulas_are_equal_whatever_cancelled():
     p, q = letter("p"), letter("q")
     assert (p + q) - q == p

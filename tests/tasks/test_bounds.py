@@ -31,7 +31,7 @@ intervals = st.lists(st.integers(0, 4).map(lambda n: Fraction(n, 4)), min_size=2
 @given(formulas(), st.fixed_dictionaries(dict.fromkeys("pqr", intervals)), st.sampled_from([1, 2**16]))
 def test_no_point_is_below_the_bound(formula, box, coefficients):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(extremes, "_COEFFICIENTS", coefficients)
+        patch.setattr(extremes, "_BERNSTEIN_COEFFICIENTS", coefficients)
         patch.setattr(extremes, "_WORK", 5000)
         found = extremes.least(formula, box)
     for point in product(*([low, (2 * low + high) / 3, (low + high) / 2, high] for low, high in box.values())):
