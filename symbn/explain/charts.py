@@ -23,19 +23,20 @@ from symbn.explain.notation import Notation
 from symbn.model.model import Model
 from symbn.model.questions import Expression
 from symbn.model.table import Entry
+from symbn.tasks.clauses import formulas_in
 from symbn.tasks.function import Function
 from symbn.tasks.problem import Problem
 from symbn.tasks.sensitivity import SHOWN, Ranking
 from symbn.tasks.solving import domain_of
-from symbn.tasks.undefined import formulas_in
 
 SWING = Fraction(1, 20)
 _LONGEST_LABEL = 60
 
 
-def label(math: Math) -> str:
+def label(math: Math, longest: int = 2 * _LONGEST_LABEL) -> str:
+    """An axis has room for a few lines of text, and a bar for one."""
     text = render.line(math)
-    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
 
 def _entry_label(write: Notation, entry: Entry) -> str:
@@ -43,7 +44,8 @@ def _entry_label(write: Notation, entry: Entry) -> str:
     if len(text := render.line(write.entry(entry))) <= _LONGEST_LABEL:
         return text
     parents = zip(write.model.graph.parents[entry.variable], entry.row, strict=True)
-    return label(write.p([write.value(entry.variable, entry.state)], [write.state(*parent) for parent in parents]))
+    states = [write.state(*parent) for parent in parents]
+    return label(write.p([write.value(entry.variable, entry.state)], states), _LONGEST_LABEL)
 
 
 def _axis(write: Notation, name: str, interval: Bounds) -> Axis:
@@ -159,17 +161,9 @@ def tornado(write: Notation, ranking: Ranking) -> Tornado | None:
     swings = []
     for each in ranking.leading(SHOWN):
         ends = [max(each.current - SWING, Fraction(0)), min(each.current + SWING, Fraction(1))]
-        try:
-            values = [
-                each.effect.curve(x)
-                if each.effect.curve
-                else each.effect.function and each.effect.function.at({"x": x})
-                for x in ends
-            ]
-        except ZeroDivisionError:
-            continue
-        if values[0] is not None and _float(values[0]) != _float(values[1]):
-            swings.append(Swing(_entry_label(write, each.entry), *map(_float, values)))
+        low, high = map(each.effect.at, ends)
+        if low is not None and high is not None and _float(low) != _float(high):
+            swings.append(Swing(_entry_label(write, each.entry), _float(low), _float(high)))
     if not swings:
         return None
     swings.sort(key=lambda swing: -abs(swing.at_high - swing.at_low))

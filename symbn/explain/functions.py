@@ -16,6 +16,7 @@ from symbn.explain.results import outcome_line, sides
 from symbn.model.questions import Expression, Probability, Relation
 from symbn.model.table import Entry
 from symbn.tasks.function import Function
+from symbn.tasks.problem import Problem
 
 RELATIONS: dict[Relation, str] = {"=": "=", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _PARTS_WORKED = 3
@@ -43,14 +44,20 @@ def function_steps(function: Function, write: Notation) -> Iterator[Block]:
             yield Step("In lowest terms:", (Equations((outcome_line(write, short(write, part), value),)),))
 
 
+def covariation_rule(problem: Problem) -> str:
+    """What the other entries of a row do when one changes."""
+    return "share the rest equally" if problem.clauses.equal_shares else "keep their proportions"
+
+
 def _covariation(function: Function, write: Notation) -> Iterator[Block]:
     model, rows = function.problem.model, dict.fromkeys(u[:2] for u in function.names if isinstance(u, Entry))
     for variable, parents in rows:
         entries = model.table(variable).row(parents)
         lines = [Line(write.entry(Entry(variable, parents, s)), "=", write.number(e)) for s, e in enumerate(entries)]
         varied = [write.entry(u) for u in function.names if isinstance(u, Entry) and u[:2] == (variable, parents)]
-        rule = "share the rest equally" if function.problem.clauses.equal_shares else "keep their proportions"
-        ending = "." if len(entries) == 2 else f"; the other entries {rule}, or share equally if they were all 0."
+        rule = covariation_rule(function.problem)
+        rule += "" if function.problem.clauses.equal_shares else ", or share equally if they were all 0"
+        ending = "." if len(entries) == 2 else f"; the other entries {rule}."
         yield Step(
             ("Let ", write.listed(varied), " vary. The row must still sum to 1", ending), (Equations(tuple(lines)),)
         )

@@ -223,7 +223,7 @@ def _expression(result: Posterior, write: Notation) -> Iterator[Block]:
         yield Paragraph(("There is no value, since there is no table for ", write.named(missing), "."))
     else:
         yield Paragraph(
-            f"Expanded, the formula would have more than {limits.FORMULA_TERMS:,} terms, so it stays factored like "
+            f"Expanding the formula could take more than {limits.FORMULA_TERMS:,} terms, so it stays factored like "
             "this. It can still be evaluated, or differentiated, at values given by `with`."
         )
 

@@ -10,7 +10,7 @@ from symbn.document.blocks import Bar, Block, Cell, Equations, Heading, Inline, 
 from symbn.document.math import Math, Name, Number, fenced, product, ratio, row, sup
 from symbn.errors import counted
 from symbn.explain.charts import figures, tornado
-from symbn.explain.functions import short
+from symbn.explain.functions import covariation_rule, short
 from symbn.explain.notation import Notation, Style
 from symbn.explain.results import outcome_line
 from symbn.model.questions import Probability
@@ -92,7 +92,7 @@ def withheld(count: int) -> list[str]:
 def _working(write: Notation, result: Ranking, ranked: list[Ranked]) -> Iterator[Block]:
     a, b, c, d, x = map(Name, "abcdx")
     below: Math = row(product(c, x), "+", d)
-    rule = "share the rest equally" if result.problem.clauses.equal_shares else "keep their proportions"
+    rule = covariation_rule(result.problem)
     yield Step(
         f"Let one entry be x, and the others in its row {rule}. The joint is linear in x, so a probability is",
         formula=ratio(row(product(a, x), "+", b), below),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from symbn.document.blocks import Block, Equations, Heading, Paragraph, Result, Step, Table
 from symbn.document.math import Number, Word, big, call, node, product, ratio, row
 from symbn.errors import counted
-from symbn.explain.functions import real_line, rounded, short, span_math
+from symbn.explain.functions import covariation_rule, real_line, rounded, short, span_math
 from symbn.explain.notation import Notation, Style
 from symbn.explain.results import outcome_line
 from symbn.explain.sensitivity import withheld
@@ -21,7 +21,7 @@ def explain(problem: Problem, result: Tuning, style: Style) -> list[Block]:
     shown = result.changes if style.full else result.changes[:SHOWN]
     blocks: list[Block] = [Heading(("Tune to ", constraint_math(write, question)))]
     if style.working and shown:
-        blocks += _working(write, result, shown, equal=problem.clauses.equal_shares)
+        blocks += _working(write, result, shown, covariation_rule(problem))
     sides = zip((question.left, question.right), result.sides, strict=True)
     lines = [outcome_line(write, short(write, side), value) for side, value in sides if any(leaves(side))]
     answer: list[Block] = [Equations(tuple(lines))] * bool(lines)
@@ -50,8 +50,7 @@ def explain(problem: Problem, result: Tuning, style: Style) -> list[Block]:
     return [*blocks, Result((*answer, *[Paragraph(" ".join(notes))] * bool(notes)))]
 
 
-def _working(write: Notation, result: Tuning, shown: Sequence[Change], *, equal: bool) -> Iterator[Block]:
-    rule = "share the rest equally" if equal else "keep their proportions"
+def _working(write: Notation, result: Tuning, shown: Sequence[Change], rule: str) -> Iterator[Block]:
     rows = [(write.entry(change.entry), write.number(change.left)) for change in shown]
     yield Step(
         (

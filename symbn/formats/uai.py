@@ -1,8 +1,7 @@
 """The UAI competitions' format. It has no names, so variables and states are called 0, 1, 2 and so on."""
 
 import re
-from collections.abc import Iterator
-from itertools import islice
+from array import array
 
 from symbn.errors import Place, Source, SymbnError, counted
 from symbn.formats.drafting import findings_note, require_tables, transposed_note, unsupported
@@ -16,19 +15,23 @@ class _Tokens:
     """The file's words, taken from the front."""
 
     def __init__(self, source: Source) -> None:
-        self.source = source
-        self.rest: Iterator[re.Match[str]] = re.finditer(r"\S+", _COMMENT.sub(lambda c: " " * len(c[0]), source.text))
-        self.place: Place = source.at(0)
+        text = _COMMENT.sub(lambda comment: " " * len(comment[0]), source.text)
+        self.source, self.words, self.taken = source, text.split(), 0
+        self.starts = array("q", map(re.Match.start, re.finditer(r"\S+", text)))
+
+    @property
+    def place(self) -> Place:
+        """That of the last word taken."""
+        last = self.taken - 1
+        return self.source.at(self.starts[last], len(self.words[last])) if self.taken else self.source.at(0)
 
     def take(self, count: int, what: str) -> list[str]:
-        taken = list(islice(self.rest, count))
-        if taken:
-            self.place = self.source.at(taken[-1].start(), len(taken[-1][0]))
-        if len(taken) < count:
-            raise SymbnError(
-                f"the file ends before {what}", self.place, "Check the counts, and that the file is whole."
-            )
-        return [token[0] for token in taken]
+        words = self.words[self.taken : self.taken + count]
+        self.taken += len(words)
+        if len(words) < count:
+            hint = "Check the counts, and that the file is whole."
+            raise SymbnError(f"the file ends before {what}", self.place, hint)
+        return words
 
     def integer(self, what: str) -> int:
         (token,) = self.take(1, what)
@@ -59,8 +62,8 @@ def read_uai(source: Source) -> Draft:
     require_tables(nodes, tables)
 
     notes = transposed_note(tables) if _NAMED_SCOPE.search(source.text) else []
-    if extra := next(tokens.rest, None):
-        notes.append(f"the text after the last table, from line {source.at(extra.start()).line}, is not read")
+    if extra := tokens.starts[tokens.taken :]:
+        notes.append(f"the text after the last table, from line {source.at(extra[0]).line}, is not read")
     return Draft(nodes, tables, notes=notes)
 
 

@@ -18,10 +18,9 @@ from symbn.model.model import Model
 from symbn.model.names import model_row_text
 from symbn.model.questions import Probability, Range, Unknown
 from symbn.model.table import Entry
-from symbn.tasks.clauses import free_letters
+from symbn.tasks.clauses import formulas_in, free_letters, unknown_text
 from symbn.tasks.function import Function, function_of
 from symbn.tasks.problem import Problem, Solver
-from symbn.tasks.undefined import formulas_in
 
 _VERTICES = 4096
 _OUTWARD = Context(9, ROUND_FLOOR)
@@ -52,7 +51,7 @@ class Bounded(NamedTuple):
         fields["decimals"] = [decimal_of(end.bound) for end in ends.values()]
         fields |= {"exact": self.method != "enclosure", "method": self.method}
         for side, end in ends.items():
-            fields[f"{side}_at"] = [{"unknown": _text(model, unknown), "at": x} for unknown, x in end.at.items()]
+            fields[f"{side}_at"] = [{"unknown": unknown_text(model, unknown), "at": x} for unknown, x in end.at.items()]
         if self.method == "enclosure":
             fields["reached"] = [self.low.value, self.high.value]
         return fields | {"attained": [not end.limit and end.bound == end.value for end in ends.values()]}
@@ -100,10 +99,6 @@ def bounds(solve: Solver, problem: Problem, question: Range) -> Bounded:
     zeros = function.undefined()
     low, high = (_extreme(function, rows, zeros, each, sign) for each, sign in zip(found, (1, -1), strict=True))
     return Bounded(question, function, method, low, high, tried)
-
-
-def _text(model: Model, unknown: Unknown) -> str:
-    return unknown if isinstance(unknown, str) else model_row_text(model, *unknown)
 
 
 def _rows(model: Model, given: Mapping[Unknown, Bounds]) -> Iterator[_Row]:

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from symbn import limits
-from symbn.algebra.formula import Exact, letter
+from symbn.algebra.formula import Exact, Formula, letter
 from symbn.algebra.functions import compose, fresh, letters_of
 from symbn.errors import LimitError, SymbnError, listing
 from symbn.model import questions as q
@@ -175,10 +175,28 @@ def _free_entries(model: Model, variable: int) -> Iterator[Entry]:
             yield Entry(variable, row, state)
 
 
+def formulas_in(model: Model, *, utilities: bool = True) -> list[Formula]:
+    """The different entries that hold letters."""
+    tables = [*model.tables, *(utility.table for utility in model.utilities if utilities)]
+    entries = (entry for table in tables if table is not None and table.letters for entry in table.entries())
+    return list(dict.fromkeys(entry for entry in entries if isinstance(entry, Formula)))
+
+
+def entries_in(model: Model, name: str) -> list[Formula]:
+    """The probabilities that depend on this letter alone. Rows sum to 1, so it is enough that none is negative."""
+    return [entry for entry in formulas_in(model, utilities=False) if entry.letters == (name,)]
+
+
+def unknown_text(model: Model, unknown: q.Unknown) -> str:
+    """An entry or a letter as a user writes it. An entry's symbol is written as that entry."""
+    unknown = model.symbols.get(unknown, unknown) if isinstance(unknown, str) else unknown
+    return unknown if isinstance(unknown, str) else model_row_text(model, *unknown)
+
+
 def free_letters(problem: Problem, *values: Exact) -> SymbnError:
     """The error for a question that needs numbers where some letters have none."""
     model, letters = problem.model, letters_of(*values)
-    names = [model_row_text(model, *model.symbols[name]) if name in model.symbols else name for name in letters]
+    names = [unknown_text(model, name) for name in letters]
     example = next((name for name in letters if name not in model.symbols), None)
     return SymbnError(
         f"this question needs numbers, but {listing(names)} {'has' if len(names) == 1 else 'have'} no value",

@@ -9,6 +9,7 @@ from symbn.algebra.scalar import Scalar
 from symbn.errors import SymbnError, listing
 from symbn.model.model import Model
 from symbn.model.table import Array
+from symbn.tasks.clauses import entries_in, unknown_text
 from symbn.tasks.diagrams import DecisionQuestion, diagrams_for
 from symbn.tasks.induction import Diagram, Stage, UnorderedError, induce
 from symbn.tasks.pieces import Piece, merged, sweep
@@ -87,18 +88,6 @@ class Decision(NamedTuple):
         whole = pieces[0] if len(pieces) == 1 else {}
         return {"value": whole.get("value"), "policy": whole.get("policy"), "letter": self.letter, "pieces": pieces}
 
-    def value_near(self, point: Mapping[str, Fraction]) -> Scalar:
-        """The formula that holds around a point, which is what a derivative there needs."""
-        if self.outcome is not None:
-            return self.outcome.value
-        for piece in self.ranges:
-            if len(self.ranges) == 1 or (self.letter in point and piece.holds_inside(point[self.letter])):
-                return piece.found.value
-        raise SymbnError(
-            f"the best policy changes with {self.letter}, so no one formula holds here",
-            hint=f"Give {self.letter} a value away from the break points, or fix every decision with EU.",
-        )
-
 
 def decide(problem: Problem, question: DecisionQuestion) -> Decision:
     """MEU = Σ max Σ … Π P × Σ U. EU fixes some decisions first, and VPI is the gain in MEU from seeing more."""
@@ -115,15 +104,12 @@ def _in_pieces(question: DecisionQuestion, diagrams: Sequence[Diagram], letter: 
         return Outcome(*solutions), [margin for each in solutions for stage in each.stages for margin in stage.margins]
 
     model = diagrams[0].model
-    entries = (entry for table in model.tables if table is not None and table.letters for entry in table.entries())
     try:
-        pieces = sweep(
-            [e for e in dict.fromkeys(entries) if isinstance(e, Formula) and e.letters == (letter,)], solve_at
-        )
+        pieces = sweep(entries_in(model, letter), solve_at)
     except UnorderedError as unordered:
-        letters = in_order([letter, *unordered.letters])
+        letters = [unknown_text(model, name) for name in in_order([letter, *unordered.letters])]
         raise SymbnError(
-            f"the best action depends on the letters {listing(letters)}, and it can be found for one free letter",
+            f"the best action depends on {listing(letters)}, and it can be found for only one unknown at a time",
             hint=f"Give the others values, as in `with {letters[-1]} = 0.3`, or fix every decision with EU.",
         ) from None
     if not pieces:

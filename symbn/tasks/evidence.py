@@ -7,7 +7,7 @@ import numpy as np
 
 from symbn.errors import ImpossibleEvidenceError, SymbnError, listing
 from symbn.model.changes import intervene
-from symbn.model.events import And, Event, Is, Not, Or, all_of, conjuncts
+from symbn.model.events import And, Event, Is, Not, Or, all_of, conjuncts, variables_of
 from symbn.model.gates import States, observe
 from symbn.model.model import Model
 from symbn.model.names import model_row_text
@@ -83,6 +83,9 @@ def impossible(model: Model, given: Event, resources: Resources) -> ImpossibleEv
         del rest[last:]
     names = listing((_event_text(model, part) for part in conflict), 40)
     cause = "cannot happen" if len(conflict) == 1 else "cannot happen together"
+    behind = model.graph.ancestors(variables_of(all_of(conflict)))
+    if done := [_event_text(model, Is(v, (state,))) for v, state in model.actions.items() if v in behind]:
+        cause += f" after setting {listing(done)}"
     return ImpossibleEvidenceError(
         f"the evidence has probability zero: {names} {cause}",
         hint="Correct the observations, or the zeros in the tables that rule them out.",

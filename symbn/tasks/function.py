@@ -20,6 +20,7 @@ from symbn.tasks.curves import Curve, Varying, vary
 from symbn.tasks.evidence import act, can_happen
 from symbn.tasks.marginals import missing_tables
 from symbn.tasks.problem import Problem, Solver
+from symbn.tasks.undefined import undefined_where
 
 
 class Function(NamedTuple):
@@ -51,8 +52,6 @@ class Function(NamedTuple):
 
     def undefined(self) -> tuple[Exact, ...]:
         """Formulas at whose zeros the function is undefined."""
-        from symbn.tasks.undefined import undefined_where
-
         return self.zeros if self.record is None else undefined_where(self.problem, self.expression).zeros
 
 

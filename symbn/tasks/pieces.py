@@ -7,8 +7,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from symbn import limits
 from symbn.algebra.formula import Formula
-from symbn.algebra.functions import parts
-from symbn.algebra.roots import Real, ascending, between, by_size, compare, real_roots, sign_at
+from symbn.algebra.regions import sign_changes
+from symbn.algebra.roots import Real, between, by_size, compare, sign_at
 from symbn.errors import LimitError
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ def sweep(entries: Sequence[Formula], solve_at: Callable[[Fraction], tuple[T, It
     `solve_at` gives what it finds at a point, and the formulas whose signs it relied on. That holds as far as their
     nearest zeros and poles, and what is left on either side is covered in the same way.
     """
-    ends: list[Real | None] = [None, *ascending(_cuts(entries)), None]
+    ends: list[Real | None] = [None, *sign_changes(entries), None]
     gaps = [gap for gap in pairwise(ends) if all(sign_at(entry, between(*gap)) == 1 for entry in entries)]
     pieces: list[Piece[T]] = []
     for tried, (low, high) in enumerate(gaps):
@@ -42,7 +42,7 @@ def sweep(entries: Sequence[Formula], solve_at: Callable[[Fraction], tuple[T, It
             )
         point = between(low, high)
         found, margins = solve_at(point)
-        cuts = [cut for cut in _cuts(margins) if Piece(low, high, None).holds_inside(cut)]
+        cuts = [cut for cut in sign_changes(margins) if Piece(low, high, None).holds_inside(cut)]
         if point in cuts:
             gaps += [(low, point), (point, high)]
             continue
@@ -51,11 +51,6 @@ def sweep(entries: Sequence[Formula], solve_at: Callable[[Fraction], tuple[T, It
         pieces.append(Piece(start, end, found))
         gaps += [gap for gap in [(low, start), (end, high)] if gap[0] != gap[1]]
     return sorted(pieces, key=lambda piece: by_size(between(piece.low, piece.high)))
-
-
-def _cuts(formulas: Iterable[Formula]) -> list[Real]:
-    polynomials = dict.fromkeys(part for formula in formulas for part in parts(formula))
-    return [root for polynomial in polynomials for root in real_roots(polynomial)]
 
 
 def merged(pieces: Iterable[Piece[T]], same: Callable[[T, T], bool]) -> list[Piece[T]]:

@@ -3,7 +3,7 @@
 One reverse pass in floats ranks them all, with proven bounds. The rows that are read are then made exact together.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
@@ -14,20 +14,21 @@ import numpy as np
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from symbn.algebra.digits import fraction_text
 from symbn.algebra.formula import Formula, letter
-from symbn.algebra.functions import compose, derivative, hyperbola, letters_of
+from symbn.algebra.functions import hyperbola
 from symbn.algebra.interval import Interval, UndecidedError
 from symbn.algebra.refined import decimal, settled
-from symbn.algebra.scalar import Scalar
+from symbn.algebra.scalar import Scalar, decimal_text
+from symbn.algebra.taylor import Taylor
 from symbn.model.model import Model
 from symbn.model.names import model_row_text
-from symbn.model.questions import Expression, Letter, Probability, Sensitivity
+from symbn.model.questions import Probability, Sensitivity
 from symbn.model.table import Array, Entry
 from symbn.tasks import screening
-from symbn.tasks.adjoints import Target, row_adjoints
-from symbn.tasks.calculation import leaves, letter_value
-from symbn.tasks.clauses import release
+from symbn.tasks.adjoints import Motion, Target
 from symbn.tasks.curves import Curve, Varying, stable_interval, targets_of, vary
+from symbn.tasks.gradient import gradient_of
 from symbn.tasks.lazy import LazyRows
 from symbn.tasks.problem import Problem, Solver
 
@@ -47,6 +48,12 @@ class Effect(NamedTuple):
     stable: list[Scalar] | None
     """For a single probability, where its variable's most probable state stays the same."""
 
+    def at(self, x: Fraction) -> Scalar:
+        """The formula's value when the entry is x. None at a pole, or if floats gave no curve."""
+        with suppress(ZeroDivisionError):
+            return self.curve(x) if self.curve else self.function and self.function.at({"x": x})
+        return None
+
     @property
     def largest(self) -> Scalar:
         return _if_settled(lambda: self.curve and self.curve.largest(self.first))
@@ -62,6 +69,22 @@ class Ranked(NamedTuple):
     effect: Effect
 
 
+class _Slope(NamedTuple):
+    """What it takes to rank an entry. Its `Effect` is worked from this when its row is read."""
+
+    entry: Entry
+    motions: Mapping[Probability, Motion | None]
+    curves: Mapping[Probability, Curve]
+    taylor: Taylor
+
+
+class _Top(NamedTuple):
+    """The first entries in order, and passes that hold for their rows."""
+
+    varying: Varying
+    slopes: list[_Slope]
+
+
 class Ranking(Struct, frozen=True, eq=False, dict=True):
     question: Sensitivity
     problem: Problem
@@ -72,7 +95,7 @@ class Ranking(Struct, frozen=True, eq=False, dict=True):
     screen: screening.Screen
     order: Array
     """The layout's positions that may have an effect, by their estimates."""
-    tops: dict[int, tuple[Varying, list[Entry]]] = field(default_factory=dict)
+    tops: dict[int, _Top] = field(default_factory=dict)
 
     @cached_property
     def light(self) -> bool:
@@ -90,41 +113,39 @@ class Ranking(Struct, frozen=True, eq=False, dict=True):
     def count(self) -> int:
         return int(self.layout.listed.sum()) + self.irrelevant
 
-    def top(self, count: int) -> tuple[Varying, list[Entry]]:
-        """At least so many of the first entries, if so many may have an effect, and passes that hold for them."""
-        count = next(size for size in (1, SHOWN, _LONG_ROWS_IN_JSON, max(count, len(self.order))) if size >= count)
-        if count not in self.tops:
-            self.tops[count] = self._rank(count)
-        return self.tops[count]
+    def top(self, count: int) -> _Top:
+        """At least so many of the first entries, if so many may have an effect."""
+        if not any(size >= count for size in self.tops):
+            size = next(size for size in (1, SHOWN, _LONG_ROWS_IN_JSON, max(count, len(self.order))) if size >= count)
+            self.tops[size] = self._rank(size)
+        return self.tops[min(size for size in self.tops if size >= count)]
 
-    def _rank(self, count: int) -> tuple[Varying, list[Entry]]:
+    def _rank(self, count: int) -> _Top:
+        """An entry is passed over only if the error bounds prove that so many others are larger."""
         size, error = abs(self.screen.estimate[self.order]), self.screen.error[self.order]
         positions = self.order
         if count < len(positions):
             positions = positions[size + error >= np.partition(size - error, -count)[-count]]
-        entries = {position: self.layout.entry(position) for position in positions.tolist()}
+        entries = list(map(self.layout.entry, positions.tolist()))
         of, each_state = self.question.of, count > 1 and isinstance(self.question.of, Probability)
-        varying = vary(self.problem, of, self.targets, entries.values(), exact=self.exact, each_state=each_state)
-        ranked = list(entries)
-        if self.exact and len(ranked) > 1:
-            ranked.sort(key=lambda position: (-abs(_first(varying, entries[position])), position))
-        return varying, [entries[position] for position in ranked[:count]]
+        varying = vary(self.problem, of, self.targets, entries, exact=self.exact, each_state=each_state)
+        slopes = [_slope(varying, entry) for entry in (entries if self.exact else entries[:count])]
+        if self.exact:
+            slopes.sort(key=lambda slope: (-abs(slope.taylor.first), slope.entry))
+        return _Top(varying, slopes[:count])
 
     def ranked(self, positions: range) -> Iterator[Ranked]:
         """Entries with no effect come last, and among them those that cannot matter because of the graph."""
         stop = max(positions[0], positions[-1]) + 1
-        varying, entries = self.top(max(stop, 2))
-        live = len(entries)
-        if stop > live:
-            idle = map(self.layout.entry, np.flatnonzero(self.layout.listed & (self.screen.error == 0)).tolist())
-            entries = list(islice(chain(entries, idle, screening.other_entries(self.layout)), stop))
-        still = _ranked(varying, entries[live]).effect if stop > live else None
+        varying, slopes = self.top(max(stop, 2))
+        idle = map(self.layout.entry, map(int, np.flatnonzero(self.layout.listed & (self.screen.error == 0))))
+        rest = list(islice(chain(idle, screening.other_entries(self.layout)), max(stop - len(slopes), 0)))
+        still = [_effect(varying, _slope(varying, entry)) for entry in rest[:1]]
         for position in positions:
-            entry = entries[position]
-            if position < live or still is None:
-                yield _ranked(varying, entry)
-            else:
-                yield Ranked(entry, self.problem.model.table(entry.variable)[entry.cell], still)
+            live = position < len(slopes)
+            entry = slopes[position].entry if live else rest[position - len(slopes)]
+            effect = _effect(varying, slopes[position]) if live else still[0]
+            yield Ranked(entry, self.problem.model.table(entry.variable)[entry.cell], effect)
 
     def leading(self, count: int) -> list[Ranked]:
         """The first rows that may have an effect, to be shown as decimals: from floats, if those settle them all."""
@@ -139,21 +160,21 @@ class Ranking(Struct, frozen=True, eq=False, dict=True):
 
     @cached_property
     def value(self) -> Scalar:
-        varying, entries = self.top(1)
-        if not entries or self.exact:
-            return abs(_first(varying, entries[0])) if entries else Fraction(0)
+        slopes = self.top(1).slopes
+        if not slopes or self.exact:
+            return abs(slopes[0].taylor.first) if slopes else Fraction(0)
         # Whichever entry is truly first, its size is at least this one's and at most the greatest bound.
-        low, _ = abs(_first(varying, entries[0])).ends
+        low, _ = abs(slopes[0].taylor.first).ends
         return Interval(low, float((abs(self.screen.estimate) + self.screen.error)[self.order].max()))
 
     @property
     def current(self) -> Scalar:
         """The formula's own value."""
-        return self.top(1)[0].value
+        return self.top(1).varying.value
 
     @cached_property
     def gradient(self) -> dict[str, Scalar]:
-        return _gradient(self.problem, self.question.of, self.targets, self.exact)
+        return gradient_of(self.problem, self.question.of, self.targets, self.exact)
 
     def fields(self) -> dict[str, Any]:
         model, count = self.problem.model, self.count
@@ -170,14 +191,18 @@ class Ranking(Struct, frozen=True, eq=False, dict=True):
             fields["gradient"] = [{"letter": name, "value": settled(value)} for name, value in self.gradient.items()]
         return fields
 
-    def table(self) -> Iterator[dict[str, Any]]:
-        """Every row, flat and in decimals. The exact derivative is there too, unless the network makes it long."""
+    def table(self, digits: int) -> tuple[list[str], list[list[str]]]:
+        """A header and every row, in decimals. The exact derivative is there too, unless the network makes it long."""
+        exact, rows = self.light and self.problem.settings.exact, []
         last, cells = None, {}
+        header = dict.fromkeys(["rank", "entry", "current"], "")
         for rank, (entry, current, effect) in enumerate(self.ranked(range(self.count)) if self.count else (), 1):
             if effect is not last:
-                last, cells = effect, _cells(effect, exact=self.light and self.problem.settings.exact)
+                last, cells = effect, _cells(effect, digits, exact=exact)
+                header |= cells
             name = model_row_text(self.problem.model, *entry)
-            yield {"rank": rank, "entry": name, "current": _rounded(current)} | cells
+            rows.append({"rank": str(rank), "entry": name, "current": decimal_text(current, digits)} | cells)
+        return list(header), [[row.get(key, "") for key in header] for row in rows]
 
 
 def sensitivity(solve: Solver, problem: Problem, question: Sensitivity) -> Ranking:
@@ -192,12 +217,14 @@ def sensitivity(solve: Solver, problem: Problem, question: Sensitivity) -> Ranki
     order = live[np.argsort(-abs(screen.estimate[live]), kind="stable")]
     ranking = Ranking(question, problem, targets, layout, rough, screen, order)
     if rough is None or not targets:
-        ranking.top(1)[0].value  # noqa: B018 (impossible evidence and division by zero are reported now)
+        ranking.current  # noqa: B018 (impossible evidence and division by zero are reported now)
     return ranking
 
 
-def _first(varying: Varying, entry: Entry) -> Scalar:
-    return varying.taylor(varying.curves(entry)).first
+def _slope(varying: Varying, entry: Entry) -> _Slope:
+    motions = varying.motions(entry)
+    curves = varying.curves(entry, motions)
+    return _Slope(entry, motions, curves, varying.taylor(curves))
 
 
 def _is_settled(effect: Effect) -> bool:
@@ -212,10 +239,9 @@ def _if_settled(compute: Callable[[], Scalar]) -> Scalar:
         return None
 
 
-def _ranked(varying: Varying, entry: Entry) -> Ranked:
-    moves = varying.motions(entry)
-    curves = varying.curves(entry, moves)
-    current, taylor = varying.problem.model.table(entry.variable)[entry.cell], varying.taylor(curves)
+def _effect(varying: Varying, slope: _Slope) -> Effect:
+    entry, moves, curves, taylor = slope
+    current = varying.problem.model.table(entry.variable)[entry.cell]
     curve: Curve | None = Curve(current, taylor.value)
     function = stable = None
     if isinstance(of := varying.expression, Probability):
@@ -229,7 +255,7 @@ def _ranked(varying: Varying, entry: Entry) -> Ranked:
         else:
             c = -taylor.second / (2 * taylor.first)
             curve = Curve(current, taylor.value, taylor.first + taylor.value * c, c)
-    return Ranked(entry, current, Effect(taylor.first, taylor.second, curve, function, stable))
+    return Effect(taylor.first, taylor.second, curve, function, stable)
 
 
 def entry_fields(model: Model, entry: Entry) -> dict[str, Any]:
@@ -255,51 +281,13 @@ def _effect_fields(effect: Effect) -> dict[str, Any]:
     return row
 
 
-def _cells(effect: Effect, *, exact: bool) -> dict[str, Any]:
+def _cells(effect: Effect, digits: int, *, exact: bool) -> dict[str, str]:
     row = _effect_fields(effect)
     row["stable_low"], row["stable_high"] = row.pop("stable") or (None, None)
-    cells = {"derivative" if key == "value" else key: _rounded(cell) for key, cell in row.items()}
-    return cells | {"exact_derivative": effect.first} if exact else cells
-
-
-def _rounded(cell: Any) -> Any:
-    return decimal(cell) if isinstance(cell, Fraction) else cell
-
-
-def _gradient(problem: Problem, of: Expression, targets: Sequence[Target], exact: bool) -> dict[str, Scalar]:
-    """By each letter that has a number, largest first: Σ ∂f/∂θ · ∂θ/∂p over the entries, each moving by itself."""
-    if not problem.values:
-        return {}
-    derived = {name for name, value in problem.clauses.changes if any(isinstance(e, Letter) for e in leaves(value))}
-    point = {name: value for name, value in problem.values.items() if name not in derived}
-    free = release(problem, point).problem
-    needed = sorted({v for target in targets for v in target.selection.tables if v < len(free.model.tables)})
-    formulas = {
-        Entry(variable, cell[:-1], cell[-1]): table[cell]
-        for variable in needed
-        if (table := free.model.table(variable)).letters
-        for cell in np.ndindex(table.shape)
-        if isinstance(table[cell], Formula)
+    cells = {
+        "derivative" if key == "value" else key: (
+            decimal_text(cell, digits) if isinstance(cell, Fraction | Interval) else str(cell or "")
+        )
+        for key, cell in row.items()
     }
-    varying = vary(problem, of, targets, formulas, exact=exact)
-    gradient: dict[str, Scalar] = dict.fromkeys(letters_of(*map(letter, point)), Fraction(0))
-
-    def add(weight: Scalar, formula: Scalar) -> None:
-        for name in letters_of(formula):
-            gradient[name] += weight * compose(derivative(formula, name), point)
-
-    for question, done in varying.passes.items():
-        weight, (yes, no) = varying.weight(question), done.shares
-        for entry, formula in formulas.items():
-            if (row := row_adjoints(done, entry)) is not None:
-                own = row._replace(scope=row.scope[1:], array=row.array[entry.state])
-                for_it, against = done.arithmetic.quotients(own, done.total)
-                add(weight * (no * for_it - yes * against), formula)
-    for part in dict.fromkeys(leaves(of)):
-        if isinstance(part, Letter):
-            add(varying.weight(part), letter_value(free, part.name))
-    return dict(sorted(gradient.items(), key=lambda item: -_size(item[1])))
-
-
-def _size(number: Scalar) -> Any:
-    return max(map(abs, map(Fraction, number.ends))) if isinstance(number, Interval) else abs(number)
+    return cells | {"exact_derivative": fraction_text(effect.first)} if exact else cells

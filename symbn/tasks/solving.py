@@ -10,10 +10,9 @@ from symbn.algebra.regions import Span, region, sign_changes
 from symbn.algebra.roots import Real, decimal_of, real_roots, sign_at
 from symbn.model.model import Model
 from symbn.model.questions import Constraint, Expression, Operation, Relation
-from symbn.tasks.clauses import free_letters
+from symbn.tasks.clauses import entries_in, free_letters
 from symbn.tasks.function import Function, function_of
 from symbn.tasks.problem import Problem, Solver
-from symbn.tasks.undefined import formulas_in
 
 SIGNS: dict[Relation, tuple[int, ...]] = {"=": (0,), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 UNIT = Span(Fraction(0), Fraction(1))
@@ -66,7 +65,8 @@ def solve_for(solve: Solver, problem: Problem, question: Constraint) -> Solved:
         if question.relation != "=" or len(rising) != 2:
             raise free_letters(problem, *others)
         return Solved(question, function, domain, (), general=-rising[0] / rising[1])
-    entries, zeros = entries_in(function, name), [z for z in function.undefined() if letters_of(z) == (name,)]
+    entries = entries_in(function.problem.model, name)
+    zeros = [z for z in function.undefined() if letters_of(z) == (name,)]
 
     def fault(x: Real) -> str:
         if not domain.holds(x):
@@ -83,11 +83,6 @@ def solve_for(solve: Solver, problem: Problem, question: Constraint) -> Solved:
     cuts += [end for span, _ in function.pieces for end in span[:2] if end is not None]
     roots = [x for span, formula in function.pieces for x in real_roots(formula) if span.holds(x)]
     return Solved(question, function, domain, region(domain, cuts, meets), [(x, fault(x)) for x in roots if fault(x)])
-
-
-def entries_in(function: Function, name: str) -> list[Exact]:
-    """The probabilities that depend on this letter alone. Rows sum to 1, so it is enough that none is negative."""
-    return [entry for entry in formulas_in(function.problem.model, utilities=False) if entry.letters == (name,)]
 
 
 def domain_of(model: Model, name: str) -> Span:

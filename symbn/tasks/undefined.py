@@ -15,6 +15,7 @@ from symbn.model.events import ALWAYS
 from symbn.model.model import Model
 from symbn.model.names import model_row_text
 from symbn.tasks.calculation import calculate, divisors, leaves
+from symbn.tasks.clauses import formulas_in
 from symbn.tasks.dispatch import solve
 from symbn.tasks.evidence import act
 from symbn.tasks.probability import posterior
@@ -45,13 +46,6 @@ def undefined_where(problem: Problem, question: q.Question) -> Undefined:
     return Undefined(tuple(zeros), any(divisor is None for divisor in below))
 
 
-def formulas_in(model: Model, *, utilities: bool = True) -> list[Formula]:
-    """The different entries that hold letters."""
-    tables = [*model.tables, *(utility.table for utility in model.utilities if utilities)]
-    entries = (entry for table in tables if table is not None and table.letters for entry in table.entries())
-    return list(dict.fromkeys(entry for entry in entries if isinstance(entry, Formula)))
-
-
 def _divisors(problem: Problem, question: q.Question) -> Iterator[Scalar]:
     match question:
         case q.Operation() | q.Negative():
@@ -62,7 +56,14 @@ def _divisors(problem: Problem, question: q.Question) -> Iterator[Scalar]:
             yield from _divisors(problem, of)
         case q.Letter():
             yield parts(calculate(solve, problem, question).value)[1]
-        case q.Probability() | q.Marginals() | q.ExpectedUtility() | q.MaximumUtility() | q.InformationValue():
+        case (
+            q.Probability()
+            | q.Marginals()
+            | q.MostProbable()
+            | q.ExpectedUtility()
+            | q.MaximumUtility()
+            | q.InformationValue()
+        ):
             each = question.each if isinstance(question, q.Probability) else ()
             if problem.model.letters and (question.given != ALWAYS or each):
                 model = act(problem.model, question.given, getattr(question, "actions", ()))

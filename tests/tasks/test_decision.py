@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import symbn
 from symbn.algebra.formula import letter
+from symbn.algebra.regions import Span
 from symbn.errors import ImpossibleEvidenceError, LimitError, SymbnError
 from symbn.model.build import build
 from symbn.model.changes import with_values
@@ -151,12 +152,18 @@ def test_vpi_is_the_gain_from_seeing_and_never_negative(model, data):
     assert value >= 0
 
 
+def formula_at(result, point):
+    if result.outcome is not None:
+        return result.outcome.value
+    return next(piece.found.value for piece in result.ranges if Span(piece.low, piece.high).holds(point))
+
+
 @settings(max_examples=settings().max_examples // 3)
 @given(diagrams(most=5, lettered=True))
 def test_each_piece_is_the_meu_throughout_its_range(model):
     result = answer(model, MaximumUtility())
     for point in Fraction(1, 97), Fraction(38, 97), Fraction(59, 97), Fraction(95, 97):
-        formula, valued = result.value_near({"p": point}), with_values(model, {"p": point})
+        formula, valued = formula_at(result, point), with_values(model, {"p": point})
         assert (formula if isinstance(formula, Fraction) else formula.at({"p": point})) == best_value(valued)
         for piece, fields in zip(result.ranges, result.fields().get("pieces", ()), strict=True):
             if piece.holds_inside(point):
@@ -245,7 +252,7 @@ def test_letters_give_formulas_and_exact_break_points():
     half = Fraction(1, 2)
     assert [(piece["low"], piece["high"], piece["value"]) for piece in pieces] == [(None, half, half), (half, None, c)]
     assert "0.707107" in str(network.derive("MEU() with c = 1"))
-    with pytest.raises(SymbnError, match="letters c and p"):
+    with pytest.raises(SymbnError, match="depends on c and p"):
         network.ask("MEU()")
 
 
@@ -288,6 +295,8 @@ def test_a_policy_past_the_limit_is_refused():
         ("oil_wildcatter", "MEU(Test = yes or Oil = dry)", "without fixing"),
         ("oil_wildcatter", "MEU() order Oil", "order"),
         ("burglary", "MEU()", "no utility"),
+        ("oil_wildcatter", "MEU(Test = no, Result = open)", "Result = open cannot happen after setting Test = no"),
+        ("oil_wildcatter", "MEU() in terms of P(Oil = dry), P(Oil = wet)", r"`with P\(Oil = wet\) = 0.3`"),
     ],
 )
 def test_refusals(network, question, words):

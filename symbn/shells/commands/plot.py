@@ -22,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", required=True, help="an .svg, .png or .pdf file; - for SVG")
     extras = parser.add_mutually_exclusive_group()
     extras.add_argument("--threshold", metavar="NUMBER", help="a level across a curve, or a contour on a map")
-    extras.add_argument("--convergence", action="store_true", help="a sampler's estimate as the samples add up")
+    extras.add_argument("--convergence", action="store_true", help="a sampler's error as the samples add up")
 
 
 def run(arguments: argparse.Namespace) -> int:
