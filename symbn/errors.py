@@ -71,6 +71,14 @@ class ImpossibleEvidenceError(SymbnError):
     """The evidence has probability zero, so nothing can be conditioned on it."""
 
 
+class IncompleteError(SymbnError):
+    """A network lacks a variable, a row or an entry that further statements could give."""
+
+
+class ArgumentError(SymbnError, TypeError):
+    """An argument in Python is of the wrong type, or has an unknown keyword."""
+
+
 class LimitError(SymbnError):
     """The input, or the work that it asks for, is past a stated limit."""
 
@@ -78,7 +86,8 @@ class LimitError(SymbnError):
 class TooManyTermsError(LimitError):
     """A formula is too long to expand. A probability then stays factored; other questions are refused."""
 
-    def __init__(self, cause: str = f"the formula has more than {limits.FORMULA_TERMS:,} terms, the limit") -> None:
+    def __init__(self) -> None:
+        cause = f"expanding the formula could take more than {limits.FORMULA_TERMS:,} terms, the limit"
         super().__init__(cause, hint="Give some of the letters values, as in `with p = 0.3`.")
 
 

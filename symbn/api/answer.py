@@ -1,12 +1,13 @@
 """The answer to any question: its values as attributes, its JSON, and its working."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from symbn import limits
 from symbn.algebra.formula import Formula
 from symbn.algebra.interval import UndecidedError
+from symbn.api.arguments import whole
 from symbn.api.values import as_json, as_python, as_table, decimal_of
 from symbn.errors import SymbnError, listing
 from symbn.model.questions import Query
@@ -73,17 +74,30 @@ class Answer:
             raise AttributeError(key)
 
         def read() -> Any:
-            fields = (
-                self._all_fields() if key in self._all_fields() or key == "decimal" else self._with_formula_fields()
-            )
+            fields = self._all_fields()
             if key == "decimal" and "value" in fields:
                 return as_json(fields[key], False, 6) if key in fields else decimal_of(fields["value"], 6)
-            if key not in fields:
+            if key not in fields and key not in (fields := self._with_formula_fields()):
                 raise AttributeError(f"this answer has no {key}; it has {listing(fields, 30)}")
             return as_python(fields[key], self._exact)
 
         self.__dict__[key] = value = self._settled(read)
         return value
+
+    def __getstate__(self) -> bytes:
+        """Whatever has been read off the result is read again after unpickling."""
+        import pickle
+
+        try:
+            return pickle.dumps({key: value for key, value in vars(self).items() if key[0] == "_"} | {"_fields": None})
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            cause = "this answer cannot be pickled, since it holds a function, an executor or FLINT's polynomials"
+            raise SymbnError(cause, hint="Pickle its value, its json() or its report().") from error
+
+    def __setstate__(self, state: bytes) -> None:
+        import pickle
+
+        vars(self).update(pickle.loads(state))
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self._settled(self._all_fields)]
@@ -97,7 +111,7 @@ class Answer:
         """What `--format json` prints."""
         from symbn.language.spelling import query_text
 
-        _check_digits(digits)
+        digits = _digits(digits)
         read = {"question": query_text(self._problem.lettered, self._query)} if self._query else {}
         return read | self._settled(lambda: dict(as_json(self._with_formula_fields(), self._exact, digits)))
 
@@ -107,12 +121,13 @@ class Answer:
 
         def write() -> str:
             result: Any = self._result
-            rows = result.table() if hasattr(result, "table") else self._all_fields().get("rows")
-            if rows is None:
+            if hasattr(result, "table"):
+                return csv_text(*result.table(digits))
+            if (rows := self._all_fields().get("rows")) is None:
                 raise SymbnError("this answer has no rows to write as CSV", hint="Use --format json.")
             return csv_text(*as_table(rows, self._exact, digits))
 
-        _check_digits(digits)
+        digits = _digits(digits)
         return self._settled(write)
 
     def report(self, *, notation: "NotationName" = "aima", digits: int = 6, full: bool = False) -> "Report":
@@ -122,7 +137,7 @@ class Answer:
         from symbn.explain.dispatch import explain
         from symbn.explain.notation import NotationName, Style
 
-        _check_digits(digits)
+        digits = _digits(digits)
         if notation not in (known := get_args(NotationName)):
             raise SymbnError(f"there is no notation {notation}", hint=f"The notations are {listing(known)}.")
 
@@ -150,11 +165,10 @@ class Answer:
         return self.report()._repr_html_()
 
 
-def _check_digits(digits: int) -> None:
-    if not 1 <= digits <= limits.DIGITS:
-        raise SymbnError(f"digits must be from 1 to {limits.DIGITS:,}, not {digits}")
+def _digits(digits: int) -> int:
+    return whole(digits, "digits", 1, limits.DIGITS)
 
 
 def task_for(query: Query) -> Task:
     refuse_unused(query.question, query.clauses)
-    return lambda problem: solve(problem, query.question)
+    return partial(solve, question=query.question)

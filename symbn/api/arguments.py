@@ -1,17 +1,18 @@
 """Python values as the model's events, numbers and clauses. Only those given as text are parsed."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from numbers import Rational
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, get_args
+from numbers import Integral, Rational, Real
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, TypeVar, get_args
 
 import numpy as np
 from msgspec.structs import replace
 
 from symbn import limits
 from symbn.algebra.digits import fraction_text
-from symbn.errors import SymbnError, listing, suggestion
+from symbn.errors import ArgumentError, SymbnError, listing, suggestion
 from symbn.model import questions as q
 from symbn.model.events import ALWAYS, Event, Is, all_of
 from symbn.model.model import Model
@@ -23,6 +24,8 @@ from symbn.tasks.problem import Settings
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+T = TypeVar("T")
+Path: TypeAlias = str | os.PathLike[str]
 State: TypeAlias = str | bool | int
 """A state by name. `True` and `False` are a Boolean's, and `1` is the state named 1, never the second one."""
 Given: TypeAlias = Mapping[str, State | Iterable[State]] | str | None
@@ -60,18 +63,53 @@ class Options(Computing, total=False):
 _DEFAULT_SETTINGS = {exact: Settings(exact) for exact in (True, False)}
 
 
+def expect(value: T, kind: Any, what: str) -> T:
+    """The value, if it is of this type. `what` says so in words: `a question is text`."""
+    if not isinstance(value, kind):
+        raise ArgumentError(f"{what}, not {type(value).__name__}")
+    return value
+
+
+def path_of(path: Path) -> str:
+    return os.fsdecode(expect(path, str | os.PathLike, "a file's name is text or a Path"))
+
+
+def text_of(question: str) -> str:
+    return expect(question, str, 'a question or an entry is text such as "P(B | J)"')
+
+
+def whole(number: int, name: str, least: int, most: int) -> int:
+    if not least <= expect(number, Integral, f"{name} is a whole number") <= most:
+        raise SymbnError(f"{name} must be from {least} to {most:,}")
+    return int(number)
+
+
+def names_of(names: Names) -> list[str]:
+    """One name by itself is not a list of its letters."""
+    if isinstance(names, str):
+        return [names]
+    return list(map(str, expect(names, Iterable, "variables are given by a name or a list of names")))
+
+
+def variable_of(model: Model, name: str) -> int:
+    return find_variable(model, expect(name, str, "a variable's name is text"))
+
+
 def settings_of(options: Computing, allowed: type = Computing) -> Settings:
-    """Raises TypeError for an unknown keyword, as any function does."""
     exact = bool(options.get("exact", True))
     if len(options) == ("exact" in options):
         return _DEFAULT_SETTINGS[exact]
     for key in options.keys() - allowed.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {key!r}. {suggestion(key, allowed.__annotations__)}".strip())
+        raise ArgumentError(f"unexpected keyword argument {key!r}", hint=suggestion(key, allowed.__annotations__))
     executor, memory = options.get("executor"), options.get("memory")
     jobs, seconds = options.get("jobs", 1 if executor is None else 4), options.get("seconds", limits.SECONDS)
-    if jobs < 1 or not seconds > 0 or (memory is not None and memory <= 0):
-        raise SymbnError("jobs, seconds and memory must be above zero")
-    return Settings(exact, resources=Resources(memory, seconds, executor, jobs, options.get("progress")))
+    for name, amount in {"seconds": seconds, "memory": 1 if memory is None else memory}.items():
+        if not expect(amount, Real, f"{name} is a number") > 0:
+            raise SymbnError(f"{name} must be above zero")
+    if executor is not None and not hasattr(executor, "submit"):
+        raise ArgumentError(f"executor is a concurrent.futures.Executor, not {type(executor).__name__}")
+    progress = expect(options.get("progress"), Callable | None, "progress is a function")
+    return Settings(exact, resources=Resources(memory, seconds, executor, whole(jobs, "jobs", 1, 10**6), progress))
 
 
 def state_word(state: State) -> str:
@@ -85,21 +123,19 @@ def state_of(variable: Variable, state: State) -> int:
 
 
 def variables_of(model: Model, names: Names) -> tuple[int, ...]:
-    found = tuple([find_variable(model, str(name)) for name in ([names] if isinstance(names, str) else names)])
+    found = tuple([find_variable(model, name) for name in names_of(names)])
     if len(set(found)) < len(found):
         raise SymbnError(f"a variable is named twice in {listing(model.names[v] for v in found)}")
     return found
 
 
 def event_of(model: Model, given: Given) -> Event:
-    if not given:
+    if given is None or not expect(given, str | Mapping, "an event is a dict such as {'J': True}, or text"):
         return ALWAYS
     if isinstance(given, str):
         from symbn.language.questions import read_event
 
         return read_event(model, given)
-    if not isinstance(given, Mapping):
-        raise SymbnError("an event is a dict such as {'J': True}, or text such as 'J, not M'")
     literals = []
     for name, states in given.items():
         variable = model.variables[position := find_variable(model, str(name))]
@@ -111,7 +147,7 @@ def event_of(model: Model, given: Given) -> Event:
 
 
 def actions_of(model: Model, actions: Mapping[str, State] | None) -> q.Actions:
-    if not actions:
+    if actions is None or not expect(actions, Mapping, "actions are a dict such as {'A': True}"):
         return ()
     positions = variables_of(model, actions)
     return tuple((v, state_of(model.variables[v], state)) for v, state in zip(positions, actions.values(), strict=True))
@@ -137,11 +173,14 @@ def clauses_of(model: Model, options: Options, box: Mapping[str, tuple[Quantity,
         return q.NO_CLAUSES
     from symbn.language.questions import read_query
 
-    items = [f"{name} = {quantity_text(value)}" for name, value in options.get("changes", {}).items()]
-    items += [f"{name} in [{quantity_text(low)}, {quantity_text(high)}]" for name, (low, high) in box.items()]
-    symbols = options.get("in_terms_of", ())
+    changes = expect(options.get("changes", {}), Mapping, "changes are a dict such as {'P(B)': 0.01}")
+    items = [f"{name} = {quantity_text(value)}" for name, value in changes.items()]
+    for name, ends in box.items():
+        bounds = expect(ends, tuple | list, "an interval is a pair (low, high)")
+        items.append(f"{name} in [{', '.join(map(quantity_text, bounds))}]")
+    symbols = ", ".join(names_of(options.get("in_terms_of", ())))
     text = f" with {', '.join(items)}" * bool(items)
-    text += f" in terms of {symbols if isinstance(symbols, str) else ', '.join(symbols)}" * bool(symbols)
+    text += f" in terms of {symbols}" * bool(symbols)
     order: Any = options.get("order")
     method = options.get("using", "elimination")
     if method not in (methods := ("elimination", "enumeration", "jointree")):
@@ -149,6 +188,6 @@ def clauses_of(model: Model, options: Options, box: Mapping[str, tuple[Quantity,
     return replace(
         read_query(model, ("range(0)" if box else "0") + text).clauses if text else q.NO_CLAUSES,
         equal_shares=options.get("equal_shares", False),
-        order=order if order is None or order in get_args(q.Heuristic) else variables_of(model, order),
+        order=order if order is None or str(order) in get_args(q.Heuristic) else variables_of(model, order),
         method=method,
     )

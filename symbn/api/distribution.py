@@ -1,14 +1,16 @@
 """Answers that can be indexed by state."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, ValuesView
+from fractions import Fraction
+from functools import cached_property
 from itertools import product, repeat
 from typing import Any
 
+from symbn.algebra.digits import fraction_text
 from symbn.api.answer import Answer, task_for
-from symbn.api.arguments import state_of
+from symbn.api.arguments import state_of, variable_of
 from symbn.api.values import as_python
 from symbn.errors import SymbnError, listing
-from symbn.model.names import find_variable
 from symbn.model.questions import Query
 from symbn.model.variable import Variable
 from symbn.tasks.problem import Problem
@@ -21,13 +23,20 @@ class UnknownKeyError(SymbnError, KeyError):
 class Probabilities(Mapping[Any, Any]):
     """Probabilities by state, or by tuple of states for several variables. `True` and `"yes"` also find `"T"`."""
 
-    def __init__(self, variables: Sequence[Variable], values: Iterable[Any]) -> None:
-        states = [variable.states for variable in variables]
-        self._variables = variables
-        self._table = dict(zip(states[0] if len(states) == 1 else product(*states), values, strict=False))
+    def __init__(self, variables: Sequence[Variable], values: Sequence[Any]) -> None:
+        self._variables, self._values = variables, values
+
+    def _listed(self) -> Iterable[Any]:
+        return self._values
+
+    @cached_property
+    def _table(self) -> dict[Any, Any]:
+        """Made on first use, since formulas become SymPy expressions only on demand."""
+        states = [variable.states for variable in self._variables]
+        return dict(zip(states[0] if len(states) == 1 else product(*states), self._listed(), strict=False))
 
     def __getitem__(self, key: Any) -> Any:
-        if key in self._table:
+        if isinstance(key, str) and key in self._table:
             return self._table[key]
         states = key if isinstance(key, tuple) else (key,)
         if len(states) != len(self._variables):
@@ -48,7 +57,15 @@ class Probabilities(Mapping[Any, Any]):
         return self._table.values()
 
     def __repr__(self) -> str:
-        return repr(self._table)
+        return f"{{{', '.join(f'{key!r}: {_shown(value)}' for key, value in self._table.items())}}}"
+
+
+def _shown(value: Any) -> str:
+    """As `repr`, which refuses a Fraction of more than 4,300 digits."""
+    if not isinstance(value, Fraction):
+        return repr(value)
+    numerator, _, denominator = fraction_text(value).partition("/")
+    return f"Fraction({numerator}, {denominator or 1})"
 
 
 class Distribution(Answer, Probabilities):
@@ -58,16 +75,12 @@ class Distribution(Answer, Probabilities):
         Answer.__init__(self, problem, task_for(query), query)
         self._variables = [problem.model.variables[variable] for variable in over]
 
-    def __getattr__(self, key: str) -> Any:
-        """The table is made on first use, since formulas become SymPy expressions only on demand."""
-        if key != "_table":
-            return super().__getattr__(key)
-        Probabilities.__init__(self, self._variables, self._settled(self._listed))
-        return self._table
-
     def _listed(self) -> Iterable[Any]:
-        result: Any = self._result
-        return repeat(None) if result.values is None else [as_python(value, self._exact) for value in result.values]
+        def read() -> Iterable[Any]:
+            result: Any = self._result
+            return repeat(None) if result.values is None else [as_python(value, self._exact) for value in result.values]
+
+        return self._settled(read)
 
 
 class Distributions(Answer, Mapping[str, Probabilities]):
@@ -76,7 +89,7 @@ class Distributions(Answer, Mapping[str, Probabilities]):
     def __getitem__(self, name: str) -> Probabilities:
         model = self._problem.model
         try:
-            variable = find_variable(model, name)
+            variable = variable_of(model, name)
         except SymbnError as error:
             raise UnknownKeyError(error.cause, hint=error.hint) from None
         return Probabilities([model.variables[variable]], self._settled(lambda: self._listed(variable)))

@@ -1,6 +1,5 @@
 """The facade. Each method builds a typed question and hands it on; none holds logic of its own."""
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args
 
@@ -10,22 +9,26 @@ from symbn.api.arguments import (
     Given,
     Names,
     Options,
+    Path,
     Quantity,
     State,
     actions_of,
     clauses_of,
     event_of,
+    expect,
+    path_of,
     quantity_text,
     settings_of,
+    text_of,
+    variable_of,
     variables_of,
 )
 from symbn.api.distribution import Distribution, Distributions
 from symbn.errors import SymbnError, counted, listing
 from symbn.model import questions as q
 from symbn.model.model import Model
-from symbn.model.names import find_variable
 from symbn.tasks.clauses import pose
-from symbn.tasks.problem import Problem
+from symbn.tasks.problem import Problem, Result
 
 if TYPE_CHECKING:
     from symbn.api.pictures import Picture
@@ -33,7 +36,6 @@ if TYPE_CHECKING:
     from symbn.explain.notation import NotationName
 
 Do = Mapping[str, State] | None
-Path = str | os.PathLike[str]
 
 
 class Network:
@@ -52,10 +54,10 @@ class Network:
         return self.model.notes
 
     def states(self, variable: str) -> tuple[str, ...]:
-        return self.model.variables[find_variable(self.model, variable)].states
+        return self.model.variables[variable_of(self.model, variable)].states
 
     def parents(self, variable: str) -> tuple[str, ...]:
-        return tuple(self.model.names[v] for v in self.model.graph.parents[find_variable(self.model, variable)])
+        return tuple(self.model.names[v] for v in self.model.graph.parents[variable_of(self.model, variable)])
 
     def __repr__(self) -> str:
         return (
@@ -66,7 +68,7 @@ class Network:
         """Answer a question in the language. With `working`, the answer prints with its derivation."""
         from symbn.language.questions import read_query
 
-        query = read_query(self.model, question)
+        query = read_query(self.model, text_of(question))
         problem = pose(self.model, query.clauses, settings_of(computing)._replace(working=working))
         return (Rebuilt if isinstance(query.question, q.Rebuild) else Answer)(problem, task_for(query), query)
 
@@ -84,18 +86,14 @@ class Network:
 
     def check(self) -> Answer:
         """The counts of variables, arcs and free numbers, whether it is a polytree, and the width."""
-        from symbn.tasks.summary import summarise
-
-        return Answer(Problem(self.model, self.model), lambda problem: summarise(problem.model))
+        return Answer(Problem(self.model, self.model), _summary)
 
     def posterior(
         self, variables: Names, given: Given = None, *, do: Do = None, **options: Unpack[Options]
     ) -> Distribution:
         """P(variables | given, do(…))."""
-        model = self.model
-        over = variables_of(model, variables)
-        question = q.Probability(over=over, given=event_of(model, given), actions=actions_of(model, do))
-        return Distribution(*self._pose(question, options), over)
+        question = self._distribution(variables, given, do)
+        return Distribution(*self._pose(question, options), question.over)
 
     def marginals(self, given: Given = None, *, do: Do = None, **options: Unpack[Options]) -> Distributions:
         """P(* | given, do(…))."""
@@ -104,7 +102,9 @@ class Network:
 
     def probability(self, event: Given, given: Given = None, *, do: Do = None, **options: Unpack[Options]) -> Answer:
         """P(event | given, do(…))."""
-        return self._answer(self._probability(event, (), given, do), options)
+        model = self.model
+        question = q.Probability(event_of(model, event), given=event_of(model, given), actions=actions_of(model, do))
+        return self._answer(question, options)
 
     def mpe(self, given: Given = None, *, do: Do = None, **options: Unpack[Options]) -> Answer:
         """The most probable `assignment` of everything that is not observed."""
@@ -112,25 +112,26 @@ class Network:
 
     def map(self, variables: Names, given: Given = None, *, do: Do = None, **options: Unpack[Options]) -> Answer:
         """The most probable `assignment` of some variables, with the others summed out."""
-        (over,) = self._sets(variables)
+        (over,) = self._subjects(variables)
         return self._answer(q.MostProbable(over, event_of(self.model, given), actions_of(self.model, do)), options)
 
     def d_separated(self, left: Names, right: Names, given: Names = ()) -> Answer:
-        return self._answer(q.Separation(*self._sets(left, right, given)), {})
+        ours, theirs = self._subjects(left, right)
+        return self._answer(q.Separation(ours, theirs, variables_of(self.model, given)), {})
 
     def independent(
         self, left: Names, right: Names, given: Given = None, *, each: Names = (), **options: Unpack[Options]
     ) -> Answer:
         """Whether independence holds in the numbers, given an event and every state of the variables in `each`."""
-        ours, theirs, every = self._sets(left, right, each)
+        (ours, theirs), every = self._subjects(left, right), variables_of(self.model, each)
         return self._answer(q.Independence(ours, theirs, event_of(self.model, given), every), options)
 
     def blanket(self, variable: str) -> Answer:
-        return self._answer(q.Blanket(find_variable(self.model, variable)), {})
+        return self._answer(q.Blanket(variable_of(self.model, variable)), {})
 
     def separator(self, left: Names, right: Names) -> Answer:
         """A smallest set of `variables` that d-separates the two sets."""
-        return self._answer(q.Separator(*self._sets(left, right)), {})
+        return self._answer(q.Separator(*self._subjects(left, right)), {})
 
     def joint(self) -> Answer:
         return self._answer(q.Structure("joint"), {})
@@ -143,20 +144,20 @@ class Network:
 
     def orders(self, variables: Names, given: Given = None) -> Answer:
         """The best elimination `orders` for P(variables | given)."""
-        return self._answer(q.Orders(self._probability(None, variables, given, None)), {})
+        return self._answer(q.Orders(self._distribution(variables, given, None)), {})
 
     def rebuild(self, variables: Names, **options: Unpack[Options]) -> "Rebuilt":
         """The network built in this order of its variables, with the same joint distribution."""
-        problem, query = self._pose(q.Rebuild(*self._sets(variables)), options)
+        problem, query = self._pose(q.Rebuild(*self._subjects(variables)), options)
         return Rebuilt(problem, task_for(query), query)
 
     def verdict(self, of: str, claimed: Quantity, **options: Unpack[Options]) -> Answer:
         """`of == claimed`. Give the claim as text to keep its trailing zeros."""
         return self._answer(q.Claim(self._formula(of, options), self._formula(claimed, options)), options)
 
-    def diff(self, of: str, *by: str, **options: Unpack[Options]) -> Answer:
+    def diff(self, of: str, by: str, *more: str, **options: Unpack[Options]) -> Answer:
         """The derivative of a formula such as `"P(B | J)"` by entries such as `"P(J | A)"`, or by letters."""
-        unknowns = tuple(self._unknown(unknown, options) for unknown in by)
+        unknowns = tuple(self._unknown(unknown, options) for unknown in (by, *more))
         return self._answer(q.Derivative(self._formula(of, options), unknowns), options)
 
     def sensitivity(self, of: str, **options: Unpack[Options]) -> Answer:
@@ -175,6 +176,7 @@ class Network:
 
     def range(self, of: str, box: Mapping[str, tuple[Quantity, Quantity]], **options: Unpack[Options]) -> Answer:
         """The `low` and `high` of a formula as entries or letters vary: `{"P(B)": (0.0005, 0.002)}`."""
+        expect(box, Mapping, "a box is a dict such as {'P(B)': (0.1, 0.2)}")
         problem, query = self._pose(q.Range(self._formula(of, options)), options, box)
         return Answer(problem, task_for(query), query)
 
@@ -189,7 +191,7 @@ class Network:
         self, variables: Names, given: Given = None, *, before: str | None = None, **options: Unpack[Options]
     ) -> Answer:
         """The value of seeing some variables before a decision, by default the first."""
-        (seen,), decision = self._sets(variables), None if before is None else find_variable(self.model, before)
+        (seen,), decision = self._subjects(variables), None if before is None else variable_of(self.model, before)
         return self._answer(q.InformationValue(seen, event_of(self.model, given), decision), options)
 
     def estimate(
@@ -203,9 +205,7 @@ class Network:
         do: Do = None,
     ) -> Answer:
         """P(variables | given, do(…)) by sampling, with its `standard_error`."""
-        query = q.Query(
-            self._probability(None, variables, given, do), q.Clauses(method=q.Sampler(method, samples, seed))
-        )
+        query = q.Query(self._distribution(variables, given, do), q.Clauses(method=q.Sampler(method, samples, seed)))
         return Answer(pose(self.model, query.clauses, settings_of({})), task_for(query), query)
 
     def sample(self, count: int, *, seed: int = 1, do: Do = None) -> Mapping[str, Any]:
@@ -218,13 +218,13 @@ class Network:
         """The network's picture; with a question, its evidence, its subject and the posteriors are marked."""
         from symbn.api.pictures import draw
 
-        return draw(self.model, question)
+        return draw(self.model, None if question is None else text_of(question))
 
     def plot(self, question: str, *, threshold: Quantity | None = None) -> "Picture":
         """A formula's curve in one letter or its map in two, or the tornado chart of a `sensitivity`."""
         from symbn.api.plotting import plot
 
-        return plot(self.model, question, threshold)
+        return plot(self.model, text_of(question), threshold)
 
     def convergence(
         self, question: str, *, methods: Sequence[str] | None = None, samples: int = 30_000, seeds: int = 10
@@ -232,7 +232,7 @@ class Network:
         """Each sampler's error in a probability, against the number of samples."""
         from symbn.api.sampling import convergence
 
-        return convergence(self.model, question, methods=methods, samples=samples, seeds=seeds)
+        return convergence(self.model, text_of(question), methods=methods, samples=samples, seeds=seeds)
 
     def _repr_svg_(self) -> str | None:
         from symbn.explain.pictures import fits_a_page
@@ -243,7 +243,7 @@ class Network:
         """Write the network, by default in the format that the name ends with. Returns notes on what was rounded."""
         from symbn.formats.saving import save_model
 
-        return save_model(self.model, path, format)
+        return save_model(self.model, path_of(path), expect(format, str | None, "a format's name is text"))
 
     def to_pgmpy(self) -> Any:
         from symbn.formats.pgmpy_objects import to_object
@@ -255,14 +255,15 @@ class Network:
 
         return to_object(self.model)
 
-    def _sets(self, *groups: Names) -> list[tuple[int, ...]]:
-        return [variables_of(self.model, names) for names in groups]
+    def _subjects(self, *groups: Names) -> list[tuple[int, ...]]:
+        """The sets of variables that a question is about."""
+        if not all(found := [variables_of(self.model, names) for names in groups]):
+            raise SymbnError("the question needs at least one variable")
+        return found
 
-    def _probability(self, event: Given, over: Names, given: Given, do: Do) -> q.Probability:
-        model = self.model
-        return q.Probability(
-            event_of(model, event), variables_of(model, over), event_of(model, given), (), actions_of(model, do)
-        )
+    def _distribution(self, variables: Names, given: Given, do: Do) -> q.Probability:
+        (over,) = self._subjects(variables)
+        return q.Probability(over=over, given=event_of(self.model, given), actions=actions_of(self.model, do))
 
     def _letters(self, options: Options) -> tuple[str, ...]:
         return self._pose(q.Draw(), options)[0].lettered.letters
@@ -275,7 +276,7 @@ class Network:
     def _unknown(self, text: str, options: Options) -> q.Unknown:
         from symbn.language.questions import read_unknown
 
-        return read_unknown(self.model, text, self._letters(options))
+        return read_unknown(self.model, text_of(text), self._letters(options))
 
     def _constraint(
         self, left: str, relation: q.Relation, right: Quantity, unknown: q.Unknown | None, options: Options
@@ -295,6 +296,12 @@ class Network:
     def _answer(self, question: q.Question, options: Options) -> Answer:
         problem, query = self._pose(question, options)
         return Answer(problem, task_for(query), query)
+
+
+def _summary(problem: Problem) -> Result:
+    from symbn.tasks.summary import summarise
+
+    return summarise(problem.model)
 
 
 class Rebuilt(Answer):

@@ -4,16 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from symbn.algebra.digits import read_written
-from symbn.api.arguments import Quantity, State, number_of, quantity_text, state_of, state_word
-from symbn.errors import SymbnError
+from symbn.api.arguments import Quantity, State, expect, names_of, number_of, quantity_text, state_of, state_word
+from symbn.errors import ArgumentError, SymbnError
 from symbn.model.draft import Cell, Draft, NodeDraft, TableDraft
 from symbn.model.variable import BOOLEAN, Variable
+
+_Kind = Literal["chance", "decision", "utility"]
 
 
 class Node(NamedTuple):
     """Made by `chance`, `decision` or `utility`."""
 
-    kind: Literal["chance", "decision", "utility"]
+    kind: _Kind
     name: str
     states: tuple[str, ...]
     parents: tuple[str, ...]
@@ -26,21 +28,23 @@ def chance(name: str, table: Any = None, *, parents: Iterable[str] = (), states:
     A row lists the entries, and may leave out the last; one number for a Boolean is its true entry. An entry is a
     number, or text such as `"1 - p"`. With no table, the variable has only its arcs.
     """
-    return Node("chance", name, tuple(map(str, states)), _names(parents), table)
+    return _node("chance", name, states, parents, table)
 
 
 def decision(name: str, states: Iterable[State] = BOOLEAN, *, parents: Iterable[str] = ()) -> Node:
     """A decision, whose parents are what is known when it is taken."""
-    return Node("decision", name, tuple(map(str, states)), _names(parents), None)
+    return _node("decision", name, states, parents, None)
 
 
 def utility(name: str, table: Any, *, parents: Iterable[str] = ()) -> Node:
     """A utility: a dict of payoffs by the parents' states."""
-    return Node("utility", name, (), _names(parents), table)
+    return _node("utility", name, (), parents, table)
 
 
 def draft_of(nodes: Iterable[Node], values: Mapping[str, Quantity]) -> Draft:
-    nodes = list(nodes)
+    wanted = "nodes are a list of chance(…), decision(…) and utility(…)"
+    nodes = [expect(node, Node, wanted) for node in expect(nodes, Iterable, wanted)]
+    expect(values, Mapping, "values are a dict such as {'p': 0.3}")
     return Draft(
         [NodeDraft(n.name, n.states, n.parents, n.kind == "decision") for n in nodes if n.kind != "utility"],
         [_table(node) for node in nodes if node.kind == "chance" and node.table is not None],
@@ -49,8 +53,13 @@ def draft_of(nodes: Iterable[Node], values: Mapping[str, Quantity]) -> Draft:
     )
 
 
-def _names(parents: Iterable[str]) -> tuple[str, ...]:
-    return (parents,) if isinstance(parents, str) else tuple(parents)
+def _node(kind: _Kind, name: str, states: Iterable[State], parents: Iterable[str], table: Any) -> Node:
+    expect(name, str, "a node's name is text")
+    if isinstance(states, str | set | frozenset) or not isinstance(states, Iterable):
+        raise ArgumentError(f"the states of {name} are a list, not {type(states).__name__}")
+    if isinstance(parents, set | frozenset):
+        raise ArgumentError(f"the parents of {name} are a list, since its rows follow their order")
+    return Node(kind, name, tuple(map(str, states)), tuple(names_of(parents)), table)
 
 
 def _table(node: Node) -> TableDraft:

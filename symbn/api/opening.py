@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from symbn.api.arguments import Quantity
-from symbn.api.network import Network, Path
+from symbn.api.arguments import Path, Quantity, expect, path_of
+from symbn.api.network import Network
 from symbn.api.nodes import Node, draft_of
 from symbn.formats.loading import load_model, parse_model
 from symbn.model.build import build as build_model
@@ -18,28 +18,40 @@ def checked(model: Model) -> Network:
     return Network(model)
 
 
+def _announced(model: Model) -> Network:
+    """A program's user is told what reading had to do, as a command's user is."""
+    network = checked(model)
+    for note in network.notes:
+        import logging
+
+        logging.getLogger("symbn").warning("note: %s", note)
+    return network
+
+
 def load(path: Path, *, normalize: bool = False) -> Network:
     """The network in a file of any format, or a bundled example by name. `normalize` rescales every row."""
-    return checked(load_model(path, normalize=normalize))
+    return _announced(load_model(path_of(path), normalize=normalize))
 
 
 def parse(text: str, format: str | None = None, *, normalize: bool = False) -> Network:
     """The network in a text, whose format is told from the text unless it is given."""
-    return checked(parse_model(text, format, name="text", normalize=normalize))
+    expect(text, str, "a network to parse is text")
+    expect(format, str | None, "a format's name is text")
+    return _announced(parse_model(text, format, name="text", normalize=normalize))
 
 
 def build(nodes: Iterable[Node], values: Mapping[str, Quantity] = {}, *, normalize: bool = False) -> Network:
     """The network of some `chance`, `decision` and `utility` nodes. `values` gives letters working values."""
-    return checked(build_model(draft_of(nodes, values), normalize=normalize))
+    return _announced(build_model(draft_of(nodes, values), normalize=normalize))
 
 
 def from_pgmpy(network: Any) -> Network:
     from symbn.formats.pgmpy_objects import from_object
 
-    return checked(build_model(from_object(network)))
+    return _announced(build_model(from_object(network)))
 
 
 def from_pyagrum(network: Any) -> Network:
     from symbn.formats.pyagrum_objects import from_object
 
-    return checked(build_model(from_object(network)))
+    return _announced(build_model(from_object(network)))

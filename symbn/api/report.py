@@ -3,10 +3,11 @@
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from msgspec import Struct
 
+from symbn.api.arguments import path_of, whole
 from symbn.document import render
 from symbn.document.blocks import Document
 from symbn.errors import SymbnError, listing
@@ -30,7 +31,7 @@ class Report(Struct, frozen=True):
     """Writes the document, with or without its figures."""
 
     def text(self, width: int = 100, *, ascii: bool = False) -> str:
-        return render.text(self.write(False), width, ascii)
+        return render.text(self.write(False), whole(width, "width", 1, 10**9), ascii)
 
     def latex(self, *, standalone: bool = False) -> str:
         """A fragment that needs amsmath and booktabs, or a whole document."""
@@ -62,7 +63,11 @@ class Report(Struct, frozen=True):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a whole document, in the format that the name ends with."""
-        write_bytes(path, self.file(format_of(path)))
+        write_bytes(path_of(path), self.file(format_of(path)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the written documents, since it cannot hold the function that writes them."""
+        return Report, ((self.write(False), self.write(True)).__getitem__,)
 
     def __str__(self) -> str:
         return self.text()

@@ -11,11 +11,12 @@ from typing import Any, get_args
 
 from symbn.api.answer import Answer
 from symbn.api.network import Network
-from symbn.api.opening import load
+from symbn.api.opening import checked
 from symbn.api.report import Format, Report, format_of
 from symbn.errors import SymbnError
 from symbn.explain.notation import NotationName
 from symbn.formats.files import write_bytes
+from symbn.formats.loading import load_model
 from symbn.shells import terminal
 
 
@@ -29,7 +30,7 @@ def add_network(parser: argparse.ArgumentParser, *, optional: bool = False) -> N
 
 
 def open_network(arguments: argparse.Namespace) -> Network:
-    network = load(arguments.network, normalize=arguments.normalize)
+    network = checked(load_model(arguments.network, normalize=arguments.normalize))
     tell(network.notes)
     return network
 

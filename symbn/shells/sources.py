@@ -4,10 +4,10 @@ import os
 from importlib.resources import files
 from typing import NamedTuple
 
-from symbn.api.opening import checked, load
+from symbn.api.opening import checked
 from symbn.formats.files import decode, decompressed, read_bytes
 from symbn.formats.kinds import ending, format_by_content, format_by_ending, is_xml, stem
-from symbn.formats.loading import example_names, read_model
+from symbn.formats.loading import example_names, load_model, read_model
 from symbn.language.writing import network_text
 
 
@@ -31,7 +31,7 @@ def from_path(path: str, *, normalize: bool = False) -> Editable:
     if path != "-" and (not os.path.exists(expanded) or os.path.isdir(expanded)):
         if path.casefold() in example_names():
             return example(path.casefold())
-        load(path)  # Its error suggests the nearest name.
+        load_model(path)  # Its error suggests the nearest name.
     return from_bytes(read_bytes(path), "standard input" if path == "-" else path, normalize=normalize)
 
 

@@ -1,3 +1,4 @@
+import pickle
 from fractions import Fraction
 
 import numpy as np
@@ -121,6 +122,59 @@ def test_an_answer_of_yes_or_no_can_be_tested():
 def test_a_misspelt_option_is_not_passed_over():
     with pytest.raises(TypeError, match="Did you mean exact"):
         BURGLARY.posterior("B", exakt=False)
+
+
+@pytest.mark.parametrize("wrong", [2.5, b"B", object()])
+@pytest.mark.parametrize(
+    "call",
+    [
+        symbn.load,
+        symbn.parse,
+        symbn.build,
+        symbn.chance,
+        BURGLARY.ask,
+        BURGLARY.states,
+        BURGLARY.posterior,
+        BURGLARY.probability,
+        BURGLARY.draw,
+        BURGLARY.save,
+        lambda wrong: symbn.chance("A", states="abc"),
+        lambda wrong: BURGLARY.posterior([]),
+        lambda wrong: BURGLARY.posterior("B", do=wrong),
+        lambda wrong: BURGLARY.posterior("B", changes=wrong),
+        lambda wrong: BURGLARY.posterior("B", jobs=wrong),
+        lambda wrong: BURGLARY.posterior("B", executor=wrong),
+        lambda wrong: BURGLARY.range("P(B)", {"P(B)": wrong}),
+        lambda wrong: BURGLARY.derive("P(B)", digits=wrong),
+        lambda wrong: BURGLARY.marginals()[wrong],
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_a_symbn_error(call, wrong):
+    with pytest.raises(symbn.SymbnError):
+        call(wrong)
+
+
+def test_a_distribution_shows_a_fraction_that_python_refuses_to_print():
+    marginals = symbn.parse("P(A) = 1e-5000").marginals()
+    assert repr(marginals["A"]).startswith(f"{{'T': Fraction(1, 1{'0' * 5000}), 'F': Fraction(999")
+    assert "1e-5000" in repr(marginals)
+
+
+def test_networks_answers_and_reports_are_pickled_or_say_why_not():
+    posterior = BURGLARY.posterior("B", CALLS)
+    ranking = BURGLARY.sensitivity("P(B | J)")
+    assert ranking.rows[0]
+    for thing in BURGLARY, posterior, BURGLARY.marginals(), BURGLARY.check(), ranking, posterior.derive():
+        assert str(pickle.loads(pickle.dumps(thing))) == str(thing)
+    assert pickle.loads(pickle.dumps(posterior))["T"] == POSTERIOR
+    with pytest.raises(symbn.SymbnError, match="cannot be pickled"):
+        pickle.dumps(BURGLARY.ask("P(B)", progress=lambda done, total: None))
+
+
+def test_a_program_is_told_what_reading_had_to_do(caplog):
+    caplog.set_level("WARNING", "symbn")
+    (note,) = symbn.parse("X: a, b, c\nP(X) = 0.333, 0.333, 0.333").notes
+    assert caplog.messages == [f"note: {note}"]
 
 
 def test_an_answer_gives_its_working_in_every_format():
