@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from symbn.algebra.digits import read_written
-from symbn.errors import Place, SymbnError, counted, suggestion
+from symbn.errors import IncompleteError, Place, SymbnError, counted, suggestion
 from symbn.graph.dag import Dag
 from symbn.model.changes import with_values
 from symbn.model.draft import Draft, NodeDraft, TableDraft
@@ -81,7 +81,7 @@ def _variable(node: NodeDraft) -> Variable:
 def _position(positions: dict[str, int], name: str, place: Place | None) -> int:
     if name not in positions:
         hint = suggestion(name, positions) or "Declare it, or give it a table."
-        raise SymbnError(f"there is no variable {name}", place, hint)
+        raise IncompleteError(f"there is no variable {name}", place, hint)
     return positions[name]
 
 

@@ -14,7 +14,7 @@ from symbn import limits
 from symbn.algebra.digits import Written
 from symbn.algebra.formula import Exact, Formula
 from symbn.algebra.scalar import quoted
-from symbn.errors import LimitError, Place, SymbnError, counted
+from symbn.errors import IncompleteError, LimitError, Place, SymbnError, counted
 from symbn.model.draft import Cell, TableDraft
 from symbn.model.names import find_state, row_text, setting_text
 from symbn.model.table import Array, Table, from_entries, from_weights
@@ -43,10 +43,10 @@ class _Rows(NamedTuple):
     def written(self, row: int) -> Sequence[Cell]:
         return self.cells[row * self.width : (row + 1) * self.width]
 
-    def error(self, row: int, cause: str, hint: str = "") -> SymbnError:
+    def error(self, row: int, cause: str, hint: str = "", kind: type[SymbnError] = SymbnError) -> SymbnError:
         states = np.unravel_index(int(np.argmax(self.order == row)), self.shape) if self.parents else ()
         name = row_text(self.draft.child, self.parents, map(int, states))
-        return SymbnError(f"{name} {cause}", _place(self.draft, row), hint)
+        return kind(f"{name} {cause}", _place(self.draft, row), hint)
 
 
 def probability_table(
@@ -150,7 +150,7 @@ def _label_order(draft: TableDraft, labels: Sequence[Sequence[str]], parents: Se
         states = setting_text(parents, map(int, np.unravel_index(order.argmax(), shape) if parents else ()))
         others = f" and {count - len(labels) - 1:,} more" if count - len(labels) > 1 else ""
         cause = f"the table of {draft.child} is missing its row" + (f" for {states}{others}" if parents else "")
-        raise SymbnError(cause, draft.place, "Give a row for every combination of the parents' states.")
+        raise IncompleteError(cause, draft.place, "Give a row for every combination of the parents' states.")
     return order
 
 
@@ -231,7 +231,8 @@ def _check_row(rows: _Rows, row: int, numbers: dict[Cell, Written], normalize: b
     total: Exact = reduce(add, list(filter(None, given)) or [Fraction(0)])
     if len(given) < len(cells):
         if len(given) < len(cells) - 1:
-            raise rows.error(row, f"gives {len(given)} of its {len(cells)} entries", "Only one may be left out.")
+            cause = f"gives {len(given)} of its {len(cells)} entries"
+            raise rows.error(row, cause, "Only one may be left out.", IncompleteError)
         rest = Fraction(0) if isinstance(total, Fraction) and total > 1 else 1 - total
         given.insert(cells.index(None), rest)
         total += rest

@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple, get_args
 
 from msgspec import Struct, field
@@ -12,7 +13,7 @@ from symbn.api.answer import Answer
 from symbn.api.network import Network
 from symbn.api.opening import checked
 from symbn.api.report import Report
-from symbn.errors import SymbnError, counted, listing, suggestion
+from symbn.errors import IncompleteError, SymbnError, counted, listing, suggestion
 from symbn.explain.notation import NotationName
 from symbn.formats.files import read_bytes, write_bytes
 from symbn.formats.kinds import format_by_ending
@@ -22,8 +23,6 @@ from symbn.shells import editing, options, sources, terminal
 from symbn.shells.lines import COMMANDS, Piece
 from symbn.shells.suggestions import suggested_questions
 
-# What a network typed one line at a time lacks on the way. Any other error in a new line is a mistake.
-_UNFINISHED = re.compile(r"there is no variable |.* is missing its row|.* gives \d+ of its \d+ entries")
 _DECLARATION = re.compile(r"(?m)^\s*(?:decision\s|(?!utility\s)[^\s:(\[]+\s*:)")
 _DEFINING = """\
 Define a network as in a .bn file. A statement replaces an earlier one about the same thing.
@@ -113,7 +112,7 @@ class Session(Struct):
         return (self._version(text) if replaced else version), replaced
 
     def _define(self, run: Sequence[Piece]) -> list[Piece]:
-        """A run with a mistake is halved until the mistake is alone, so that the rest is kept."""
+        """A run with a mistake is split until the mistake is alone, so that the rest is kept."""
         typed = "\n".join(piece.text for piece in run)
         if not typed.strip():
             return []
@@ -123,7 +122,7 @@ class Session(Struct):
                 raise version.error
         except SymbnError as error:
             if len(run) > 1:
-                return self._define(run[: len(run) // 2]) + self._define(run[len(run) // 2 :])
+                return [piece for part in _split(run, error) for piece in self._define(part)]
             self._fail(error, run[0])
             return [run[0]]
         options.tell(f"this replaces {line}" for line in replaced)
@@ -132,7 +131,7 @@ class Session(Struct):
 
     def _is_mistake(self, error: SymbnError, typed: str) -> bool:
         """New states may leave older tables behind for a while. Otherwise a valid network must stay valid."""
-        if _UNFINISHED.match(error.cause):
+        if isinstance(error, IncompleteError):
             return False
         line = error.place.source.text.split("\n")[error.place.line - 1].strip() if error.place else ""
         is_in_typed = line.startswith(tuple(filter(None, map(str.strip, composed(typed).split("\n")))))
@@ -286,6 +285,18 @@ class Session(Struct):
     def _space(self) -> None:
         if self.arguments.format != "json":
             terminal.say("")
+
+
+def _split(run: Sequence[Piece], error: SymbnError) -> list[Sequence[Piece]]:
+    """Cut around the piece that the error points to. Replaced lines may have moved it, so cut in the middle too."""
+    cuts = {0, len(run) // 2, len(run)}
+    if error.place:
+        owners = [at for at, piece in enumerate(run) for _ in piece.text.split("\n")]
+        # The run is the end of the text.
+        from_end = error.place.source.text.count("\n", error.place.offset)
+        if 0 < from_end <= len(owners):
+            cuts |= {owners[-from_end], owners[-from_end] + 1}
+    return [run[start:end] for start, end in pairwise(sorted(cuts))]
 
 
 def _identity(path: str) -> str:
