@@ -28,6 +28,6 @@ def serving():
 
 @pytest.fixture(scope="session")
 def heavy():
-    """A network and a question that is within every limit, and takes minutes."""
+    """A network and a question that is within every limit, and takes many seconds."""
     chain = "".join(f"P(X{n + 1} | X{n}):\n  T: 0.7\n  F: 0.2\n" for n in range(40))
-    return f"P(X0) = 0.5\n{chain}", "P(X0 | X40) using weighting(samples = 1000000000)"
+    return f"P(X0) = 0.5\n{chain}", "P(X0 | X40) using weighting(samples = 200000000)"

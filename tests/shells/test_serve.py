@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 import symbn
+from benchmarks import generated
 from symbn import limits
 from symbn.formats.saving import model_bytes
 from symbn.shells import sources
@@ -86,6 +87,11 @@ def test_the_curve_is_the_answer_at_each_point(entry, x):
     assert ((1 - x) * top0 + x * top1) / ((1 - x) * bottom0 + x * bottom1) == pytest.approx(float(exact))
 
 
+def test_the_curve_has_no_value_where_the_evidence_is_impossible():
+    top0, top1, bottom0, bottom1 = job("curve", question="P(J | A, B)", entry="P(B = T)")["ends"]
+    assert (top0, bottom0, top1 / bottom1) == (0, 0, pytest.approx(0.9))
+
+
 def test_a_moved_slider_is_stated_in_the_working():
     moved = job("latex", question="P(B | J) with P(E) = 0.1, P(B) = 0.5", entry="P(B = T)", value="0.25")
     assert moved["latex"] == symbn.load("burglary").derive("P(B | J) with P(E) = 0.1, P(B) = 0.25").latex()
@@ -157,9 +163,9 @@ def test_a_heavy_question_holds_up_no_other_and_ends_when_cancelled(server, heav
 
 
 @pytest.mark.integration
-def test_the_time_limit(serving, heavy):
+def test_the_time_limit(serving):
     with serving("--seconds", "1") as server:
-        page = json.dumps({"text": heavy[0], "question": heavy[1].replace("1000000000", "50000000")})
+        page = json.dumps({"text": generated.chain(200_000), "question": "P(X0)"})
         assert b"time limit of 1 second" in fetch(server, "/do/answer", page).body
 
 

@@ -4,8 +4,10 @@ import argparse
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from symbn import limits
+from symbn.api.answer import Answer
 from symbn.api.arguments import Computing
 from symbn.api.report import Report, together
 from symbn.errors import SymbnError
@@ -46,45 +48,53 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, *, working: bool = False) -> int:
-    """A question that fails is reported, and the others still run. Text and JSON are printed as they come."""
-    output = arguments.output
-    options.refuse_overwriting(output, arguments.network)
-    format, printed = options.chosen_format(arguments, output), output in (None, "-")
+    """A question that fails is reported, and the others still run."""
+    options.refuse_overwriting(arguments.output, arguments.network)
+    format = options.chosen_format(arguments, arguments.output)
     if format == "csv" and len(arguments.questions) > 1:
         raise SymbnError("a CSV file holds the rows of one answer", hint="Ask one question at a time.")
     network = options.open_network(arguments)
-    lines: list[bytes] = []
-    reports: list[Report] = []
-    failed = 0
+    # Printed text and JSON come answer by answer. Anything else is one document, written at the end.
+    streams = arguments.output in (None, "-") and format in ("text", "json")
+    parts: list[Report | str] = []
+    status = 0
     with _computing(arguments) as computing:
         for question in arguments.questions:
             try:
                 with terminal.progress_bar() as computing["progress"]:
                     answer = network.ask(question, working=working, **computing)
-                if format == "json":
-                    lines.append(f"{options.json_line(answer.json(arguments.digits))}\n".encode())
-                elif format == "csv":
-                    lines.append(answer.csv(arguments.digits).encode())
-                else:
-                    report = options.report_of(answer, arguments)
-                    report.write(format in ("html", "pdf"))
-                    if format == "text" and printed:
-                        terminal.say("") if reports else None
-                        options.deliver(report, arguments, output)
-                    reports.append(report)
+                parts.append(_written(answer, format, arguments))
             except SymbnError as error:
-                failed += 1
-                if format == "json":
-                    lines.append(f"{options.json_line({'error': str(error)})}\n".encode())
-                if format != "json" or not printed:
+                status = 1
+                if not (format == "json" and streams):
                     terminal.complain(f"error: {error}")
-            if lines and printed:
-                write_bytes("-", lines.pop())
-    if lines:
-        write_bytes(output, b"".join(lines))
-    elif reports and not (format == "text" and printed):
-        options.deliver(together(reports, arguments.questions[0]), arguments, output)
-    return int(failed > 0)
+                if format != "json":
+                    continue
+                parts.append(options.json_line({"error": str(error)}) + "\n")
+            if streams:
+                if format == "text" and len(parts) > 1:
+                    terminal.say("")
+                _deliver(parts[-1:], arguments)
+    if parts and not streams:
+        _deliver(parts, arguments)
+    return status
+
+
+def _written(answer: Answer, format: str, arguments: argparse.Namespace) -> Report | str:
+    if format == "json":
+        return options.json_line(answer.json(arguments.digits)) + "\n"
+    if format == "csv":
+        return answer.csv(arguments.digits)
+    report = options.report_of(answer, arguments)
+    report.write(format in ("html", "pdf"))  # Now, so that an error in writing it fails this question alone.
+    return report
+
+
+def _deliver(parts: list[Any], arguments: argparse.Namespace) -> None:
+    if isinstance(parts[0], str):
+        write_bytes(arguments.output or "-", "".join(parts).encode())
+    else:
+        options.deliver(together(parts, arguments.questions[0]), arguments, arguments.output)
 
 
 @contextmanager

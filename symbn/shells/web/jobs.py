@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from symbn.algebra.digits import exact_text, fraction_text
 from symbn.algebra.scalar import decimal_text
+from symbn.api.answer import Answer, task_for
 from symbn.api.arguments import event_of, number_of
 from symbn.api.network import Network
 from symbn.api.opening import checked
@@ -245,10 +246,22 @@ def _curve(page: _Page) -> dict[str, Any]:
     if not isinstance(entry, Entry) or entry[:2] in rows or query.clauses.equal_shares:
         raise SymbnError("a curve needs the rest of the entry's row to keep its proportions", hint=_STILL_MOVES)
     probability = _one_probability(model, query.question)
-    a, b, c, d = coefficients(pose(model, clauses, Settings()).model, probability, entry)
-    ends = (b, a + b, d, c + d)
+    changed = pose(model, clauses, Settings()).model
+    a, b, c, d = coefficients(changed, probability, entry)
+    # Where the evidence is impossible at an end, a factor has cancelled and left a constant. There it is 0/0.
+    kept = [a * d != b * c or _is_defined(changed, probability, entry, x) for x in (0, 1)]
+    ends = (b * kept[0], (a + b) * kept[1], d * kept[0], (c + d) * kept[1])
     label = query_text(model, q.Query(probability, clauses))
-    return {"label": label, "ends": [float(end / max(map(abs, ends))) for end in ends]}
+    return {"label": label, "ends": [float(end / (max(map(abs, ends)) or 1)) for end in ends]}
+
+
+def _is_defined(model: Model, probability: q.Probability, entry: Entry, value: int) -> bool:
+    clauses = q.Clauses(((entry, q.Number(Fraction(value), str(value))),))
+    try:
+        Answer(pose(model, clauses, Settings(exact=False)), task_for(q.Query(probability)))
+    except SymbnError:
+        return False
+    return True
 
 
 def _one_probability(model: Model, question: q.Question) -> q.Probability:

@@ -23,15 +23,13 @@ function card(node, { name, states, decision }, choose) {
   node.setAttribute("role", "button");
   node.tabIndex = -1;
   node.classList.toggle("decision", decision);
-  // Each state has four elements: its label, the bar's track, the bar, and the number.
-  const parts = [...node.lastElementChild.children];
+  const parts = [".track", ".share", ".reading text"].map((selector) => node.querySelectorAll(selector));
   const outline = node.firstElementChild;
   const bars = states.map((state, at) => {
-    const [, track, share, number] = parts.slice(4 * at, 4 * at + 4);
+    const [track, share, number] = parts.map((part) => part[at]);
     const [x, y, width] = [outline.x.baseVal.value, track.y.baseVal.value, outline.width.baseVal.value];
     const target = svg("rect", { class: "state", x: x + 2, y: y - 3, width: width - 4, height: 16, rx: 3 });
     node.append(target);
-    share.classList.add("share");
     number.textContent = "";
     return { state, target, share, number, length: track.width.baseVal.value };
   });
