@@ -1,6 +1,7 @@
 """The lines under a table's head: labelled rows, or rows as they are pasted from a slide, with or without titles."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -50,10 +51,7 @@ def read_rows(name: str, columns: Sequence[Variable], child: Variable | None, li
         layout = follow(columns, child, lines.pop(0), lines[-1], layout)
     cuts = [_cut(line, len(layout.order)) for line in lines]
     if child is not None and child.states is BOOLEAN and not columns and len(lines) > 1:
-        for line in lines:  # In `sun 0.7`, sun is a state that was never declared, and no letter.
-            first, *rest = _WORD.findall(line.text.replace(":", " ")) or [""]
-            if len(rest) == 1 and not is_number(first) and is_number(rest[0]):
-                state_of(child, meaning(first), line.place)
+        _refuse_undeclared_states(child, lines)
     if child is not None and len(layout.order) == len(columns) and layout.states is None:
         cuts = _with_child_states(cuts, child)
     variables = [*columns, child]
@@ -82,6 +80,14 @@ def _titled(states: Sequence[int] | None, entries: int, place: Place) -> Sequenc
         return None
     cause = f"this row has {entries} entries, but the titles above it name {counted(len(states), 'state')}"
     raise SymbnError(cause, place, "Give each column of entries its title, or remove the titles.")
+
+
+def _refuse_undeclared_states(child: Variable, lines: Sequence[Line]) -> None:
+    """In `sun 0.7` above `rain 0.3`, those words are meant as states, and not as letters."""
+    for line in lines:
+        cells = _WORD.findall(line.text.replace(":", " "))
+        if len(cells) == 2 and not is_number(cells[0]) and is_number(cells[1]):
+            state_of(child, meaning(cells[0]), line.place)
 
 
 def _is_rule(text: str) -> bool:
@@ -120,7 +126,7 @@ def _is_titles(columns: Sequence[Variable], child: Variable | None, lines: Seque
         return True
     words = list(map(meaning, titles))
     numbers = [word for word in words[len(columns) :] if is_number(word)]
-    if numbers and not (child is not None and sorted(numbers) == sorted(child.states)):
+    if numbers and (child is None or Counter(map(child.find, numbers)) != Counter(range(len(child.states)))):
         return False
     has_colon = _cut(lines[0], 0).has_colon
     if not columns:

@@ -13,7 +13,7 @@ from symbn.errors import Place, SymbnError, listing
 from symbn.language.statements import Line
 from symbn.language.tokens import PROBABILITY, QUOTED, WORD, meaning, within
 from symbn.language.vocabulary import fold, signed_state
-from symbn.model.variable import Variable
+from symbn.model.variable import BOOLEAN, Variable
 
 _TITLE = re.compile(rf"(?:1\s*[-−–]\s*)?{PROBABILITY}[^])]*[])]?|{QUOTED}|(?:(?i:not) +)?[^\s,|:]+")
 _CALL = re.compile(rf"(1\s*[-−–]\s*)?{PROBABILITY}\s*(.*?)\s*(?:[|∣│)\]].*|\bgiven\b.*)?")
@@ -34,36 +34,54 @@ def titles_of(line: Line) -> list[str]:
     return _TITLE.findall(_RELATION.sub(r"\1", line.text))
 
 
-def follow(family: Sequence[Variable], child: Variable | None, line: Line, row: Line, layout: Layout) -> Layout:
-    """The layout after one more line of titles. `family` is the columns of states, and `row` one of the rows."""
-    titles, count = titles_of(line), len(family)
-    names = [variable.name for variable in family] + ([] if child is None else [child.name])
-    named = [_named(names, meaning(title)) for title in titles]
-    if child is not None and count and not _are_names(titles, names[:count]) and len(titles) != len(titles_of(row)):
+def follow(columns: Sequence[Variable], child: Variable | None, line: Line, row: Line, layout: Layout) -> Layout:
+    """The layout after one more line of titles. `row` is any row under it, and a utility has no `child`."""
+    titles, cells, count = titles_of(line), titles_of(row), len(columns)
+    names = [column.name for column in columns]
+    if child is None:
+        return _ordered(names, count, titles, line.place, layout)
+    names.append(child.name)
+    if count and len(titles) != len(cells) and sorted(map(meaning, titles[:count])) != sorted(names[:count]):
         states = [_state(names, child, title, line.place) for title in titles]
         if None not in states and len(set(states)) == len(states):
             return layout._replace(states=[state for state in states if state is not None])
-    if child is not None and len(titles) > count + 1 and set(named[: count + 1]) == set(range(count + 1)):
-        # The child has a column of its own, unless it is called T or F and these are its states.
-        if any(child.find(meaning(title)) is None for title in titles[count:]):
-            order = [column for column in named[: count + 1] if column is not None]
+    # The child may have a column of its own, unless it is called T or F and these are its states.
+    if len(titles) > count + 1 and any(child.find(meaning(title)) is None for title in titles[count:]):
+        order = _columns(names, titles[: count + 1])
+        if sorted(order) == list(range(count + 1)):
             return Layout(order[:-1] if order[-1] == count else order)
-    if child is not None and "\\" in titles[0] and _named(names, titles[0].partition("\\")[0]) == count:
-        raise _unclear(child, titles[0], line.place)
-    if set(named[:count]) == set(range(count)):
-        layout = layout._replace(order=[column for column in named[:count] if column is not None])
-    elif len(titles) <= count:
-        count = 0
-    elif any(column not in (None, at, count) for at, column in enumerate(named[:count])):
+    if "\\" in titles[0] and _named(names, titles[0].partition("\\")[0]) == count:
+        raise _unclear(child, titles[0], line.place)  # `A\B` heads a table with a row for each state of A.
+    has_columns = len(titles) > count or sorted(_columns(names, titles)) == list(range(count))
+    entries = titles[count:] if has_columns else titles
+    known = _entry_states(names, child, entries, line.place)
+    if not known and len(titles) == len(cells) and len(entries) == len(child.states) > 1:
+        known = _shortened_states(child, entries, cells[count:], line.place)
+    return _ordered(names, count, titles, line.place, layout)._replace(states=known or layout.states)
+
+
+def _ordered(names: Sequence[str], count: int, titles: Sequence[str], place: Place, layout: Layout) -> Layout:
+    """With the first `count` names, which are the parents, in the order of their titles."""
+    if sorted(order := _columns(names, titles[:count])) == list(range(count)):
+        return layout._replace(order=order)
+    named = (_named(names, meaning(title)) for title in titles[:count])
+    if len(titles) > count and any(column not in (None, at, count) for at, column in enumerate(named)):
         hint = f"Start the line with {listing(names[:count])}, in the order of the columns."
-        raise SymbnError("these titles name some of the parents, but not all", line.place, hint)
-    if child is None:
-        return layout
-    return layout._replace(states=_entry_states(names, child, titles[count:], line.place) or layout.states)
+        raise SymbnError("these titles name some of the parents, but not all", place, hint)
+    return layout
 
 
-def _are_names(titles: Sequence[str], names: Sequence[str]) -> bool:
-    return sorted(map(meaning, titles[: len(names)])) == sorted(names)
+def _columns(names: Sequence[str], titles: Sequence[str]) -> list[int]:
+    return [at for title in titles if (at := _named(names, meaning(title))) is not None]
+
+
+def _shortened_states(child: Variable, titles: Sequence[str], cells: Sequence[str], place: Place) -> list[int]:
+    """Where there is one title for each entry, they can only be states, as `hi lo` are for high and low."""
+    if sorted(states := _columns(child.states, titles)) == list(range(len(titles))):
+        return states
+    if signed_state(child, meaning(cells[0])) is not None and len(cells) == 2:
+        return []  # The rows hold a state of the child and its entry.
+    raise _unclear(child, next((t for t in titles if not _columns(child.states, [t])), titles[-1]), place)
 
 
 def _named(names: Sequence[str], word: str) -> int | None:
@@ -136,4 +154,6 @@ def _unclear(child: Variable, title: str, place: Place) -> SymbnError:
         f"Each row is for one state of each parent, and each column of entries for one of {listing(child.states, 40)}, "
         f"as in P({child.name} = {child.states[0]})."
     )
+    if child.states is BOOLEAN:
+        hint += f" For other states, declare them, as in {child.name}: low, high."
     return SymbnError(f"the column title {title} names no state of {child.name}", within(place, title), hint)

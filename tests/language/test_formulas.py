@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from symbn.algebra.formula import letter
-from symbn.errors import Source, SymbnError
+from symbn.errors import LimitError, Source, SymbnError
 from symbn.language.formulas import read_formula
 
 p, q = letter("p"), letter("q2")

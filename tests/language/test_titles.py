@@ -9,7 +9,17 @@ NEGATED = [
     *("P(not Alarm | Burglary)", "P(¬ Alarm)", "P(Alarm^c)", "P(Alarmᶜ)", "P(Ā | B)", "P(A')", "P(~A)", "P(-a)"),
     *("1 - P(Alarm)", "P(Alarm ≠ T)", "P(A != true)", "P(Alarm == F)", "P(A=F given B)", "not Alarm", "a⁰"),
 ]
-REVERSED = ["B P(A=F) P(A=T)", "B P(¬A) P(A)", "B a0 a1", "F T", "false true", "B\\A F T", "P(A=0) P(A=1)", "If no yes"]
+REVERSED = [
+    "B P(A=F) P(A=T)",
+    "B P(¬A) P(A)",
+    "B a0 a1",
+    "F T",
+    "false true",
+    "B\\A F T",
+    "P(A=0) P(A=1)",
+    "If no yes",
+    "B 0 1",
+]
 
 
 def alarm(table):
@@ -32,7 +42,16 @@ def test_titles_set_the_order_of_the_states(titles):
 
 
 @pytest.mark.parametrize(
-    "titles", ["B P(A=Flase) P(A=T)", "A\\B F T", "B P(B | A)", "B P(A=F)", "P(B=F) P(B=T)", "B P(A=F) other"]
+    "titles",
+    [
+        "B P(A=Flase) P(A=T)",
+        "A\\B F T",
+        "B P(B | A)",
+        "B P(A=F)",
+        "P(B=F) P(B=T)",
+        "B P(A=F) other",
+        "B absent present",
+    ],
 )
 def test_a_title_that_could_swap_entries_is_refused(titles):
     with pytest.raises(symbn.SymbnError, match="title"):
@@ -60,3 +79,7 @@ def test_shortened_titles_set_the_order_of_the_parents():
 
 def test_a_row_may_name_its_parent():
     assert alarm("Burglary=F .2\nBurglary=T .9") == Fraction(9, 10)
+
+
+def test_shortened_titles_set_the_order_of_the_states():
+    assert symbn.parse("A: low, high\nP(A):\nhi lo\n.2 .8").ask("P(low)").value == Fraction(4, 5)
