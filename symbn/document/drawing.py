@@ -5,6 +5,7 @@ Roles differ in more than colour, so that they survive printing in grey.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from html import escape
 from itertools import pairwise
 from math import hypot, sqrt
@@ -102,6 +103,7 @@ def svg(graph: Graph) -> str:
     )
 
 
+@lru_cache(maxsize=4096)
 def _width(text: str, size: float) -> float:
     """An estimate that is wide enough for the usual fonts."""
     return size * sum(

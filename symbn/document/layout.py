@@ -24,6 +24,8 @@ _NARROWEST_PAGE = 640
 # Time grows faster than the number of bends, which in a dense graph is cubic in the number of boxes.
 _BENDS_TO_POLISH = 10_000
 _MOST_BENDS = 25_000
+# The library's time also grows faster than the number of boxes, and Ctrl-C cannot reach it.
+_BOXES_TO_UNTANGLE = 1500
 
 
 class Spot(NamedTuple):
@@ -95,23 +97,13 @@ def _routed(boxes: int, edges: Sequence[Pair]) -> tuple[list[Pair], int]:
 
     Past the limit on bends, the longest edges are left to be drawn straight.
     """
-    sorter = TopologicalSorter[int](dict.fromkeys(range(boxes), ()))
-    for tail, head in edges:
-        if tail != head:
-            sorter.add(head, tail)
     try:
-        place = {box: index for index, box in enumerate(sorter.static_order())}
+        place = {box: index for index, box in enumerate(_downwards(boxes, edges))}
     except CycleError:
         place = {box: box for box in range(boxes)}
     arcs = list(dict.fromkeys((a, b) if place[a] < place[b] else (b, a) for a, b in edges if a != b))
-    level = [0] * boxes
-    for tail, head in sorted(arcs, key=lambda arc: place[arc[1]]):
-        level[head] = max(level[head], level[tail] + 1)
-    lowest: dict[int, int] = {}
-    for tail, head in arcs:
-        if not level[tail]:
-            lowest[tail] = min(lowest.get(tail, boxes), level[head] - 1)
-    needs = {(tail, head): level[head] - lowest.get(tail, level[tail]) - 1 for tail, head in arcs}
+    level = _levels(boxes, arcs)
+    needs = {(tail, head): level[head] - level[tail] - 1 for tail, head in arcs}
     count = sum(needs.values())
     for arc in sorted(arcs, key=needs.__getitem__, reverse=True):
         if count > _MOST_BENDS:
@@ -119,11 +111,51 @@ def _routed(boxes: int, edges: Sequence[Pair]) -> tuple[list[Pair], int]:
     return list(needs), count
 
 
+def _downwards(boxes: int, edges: Sequence[Pair]) -> list[int]:
+    sorter = TopologicalSorter[int](dict.fromkeys(range(boxes), ()))
+    for tail, head in edges:
+        if tail != head:
+            sorter.add(head, tail)
+    return list(sorter.static_order())
+
+
+def _levels(boxes: int, arcs: Sequence[Pair]) -> list[int]:
+    """Each box is just below its lowest parent; one with no parent is just above its highest child."""
+    place = {box: index for index, box in enumerate(_downwards(boxes, arcs))}
+    level = [0] * boxes
+    for tail, head in sorted(arcs, key=lambda arc: place[arc[1]]):
+        level[head] = max(level[head], level[tail] + 1)
+    lowered: dict[int, int] = {}
+    for tail, head in arcs:
+        if not level[tail]:
+            lowered[tail] = min(lowered.get(tail, boxes), level[head] - 1)
+    return [lowered.get(box, level[box]) for box in range(boxes)]
+
+
+def _roughly(sizes: Sequence[Size], arcs: Sequence[Pair]) -> Layout:
+    """In linear time, with straight edges. Each layer is in depth-first order, which keeps a branch together."""
+    level = _levels(len(sizes), arcs)
+    neighbours: list[list[int]] = [[] for _ in sizes]
+    for tail, head in arcs:
+        neighbours[tail].append(head)
+        neighbours[head].append(tail)
+    positions: dict[int, tuple[float, float]] = {}
+    pending = [0]
+    while pending:
+        if (box := pending.pop()) not in positions:
+            positions[box] = len(positions), -level[box]
+            pending += reversed(neighbours[box])
+    spots, width, height = _placed(positions, arcs, sizes)
+    return Layout([spots[box] for box in range(len(sizes))], {}, width, height)
+
+
 def _connected(sizes: Sequence[Size], arcs: Sequence[Pair], polish: bool) -> Layout:
     """Numbers past the boxes' own are bends."""
     if not arcs:
         ((width, height),) = sizes
         return Layout([Spot(width / 2, height / 2, height / 2)], {}, width, height)
+    if len(sizes) > _BOXES_TO_UNTANGLE:
+        return _roughly(sizes, arcs)
     # Given the arcs last first, the library keeps siblings in the order of their numbers where it can.
     ((found, _, _, joins),) = from_edges(arcs[::-1], transpose=polish, check_layout=False)
     links = [(int(a), int(b)) for a, b in joins or ()]

@@ -24,10 +24,12 @@ def graphs(draw):
     return sizes, draw(st.lists(st.tuples(box, box), max_size=24))
 
 
-@given(graphs())
-def test_boxes_stay_apart_and_on_the_page_whatever_the_edges(graph):
+@given(graphs(), st.sampled_from([0, 1000]))
+def test_boxes_stay_apart_and_on_the_page_whatever_the_edges(graph, untangled):
     sizes, edges = graph
-    placed = layout(sizes, edges)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("symbn.document.layout._BOXES_TO_UNTANGLE", untangled)
+        placed = layout(sizes, edges)
     boxes = [(spot.x, spot.y, width / 2, height / 2) for spot, (width, height) in zip(placed.spots, sizes, strict=True)]
     for x, y, across, down in boxes:
         assert across - 1e-6 <= x <= placed.width - across + 1e-6

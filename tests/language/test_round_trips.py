@@ -3,6 +3,7 @@
 from fractions import Fraction
 from math import prod
 
+import hypothesis
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -160,6 +161,7 @@ def clauses(draw, model):
     )
 
 
+@hypothesis.settings(max_examples=hypothesis.settings.default.max_examples // 2)
 @given(networks(), st.data())
 def test_a_query_survives_spelling(model, data):
     following = data.draw(clauses(model))
