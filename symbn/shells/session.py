@@ -4,7 +4,6 @@ import argparse
 import os
 import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import NamedTuple, get_args
 
 from msgspec import Struct, field
@@ -13,7 +12,7 @@ from symbn.api.answer import Answer
 from symbn.api.network import Network
 from symbn.api.opening import checked
 from symbn.api.report import Report
-from symbn.errors import IncompleteError, SymbnError, counted, listing, suggestion
+from symbn.errors import IncompleteError, Place, SymbnError, counted, listing, suggestion
 from symbn.explain.notation import NotationName
 from symbn.formats.files import read_bytes, write_bytes
 from symbn.formats.kinds import format_by_ending
@@ -112,22 +111,32 @@ class Session(Struct):
         return (self._version(text) if replaced else version), replaced
 
     def _define(self, run: Sequence[Piece]) -> list[Piece]:
-        """A run with a mistake is split until the mistake is alone, so that the rest is kept."""
-        typed = "\n".join(piece.text for piece in run)
-        if not typed.strip():
-            return []
-        try:
-            version, replaced = self._with(typed)
-            if version.error and self._is_mistake(version.error, typed):
-                raise version.error
-        except SymbnError as error:
-            if len(run) > 1:
-                return [piece for part in _split(run, error) for piece in self._define(part)]
-            self._fail(error, run[0])
-            return [run[0]]
-        options.tell(f"this replaces {line}" for line in replaced)
-        self._adopt(version)
-        return []
+        """Each piece with a mistake is refused, and the rest is kept. A run is halved until a piece is to blame."""
+        refused: list[Piece] = []
+        while (typed := _joined(run)).strip():
+            try:
+                version, replaced = self._with(typed)
+                if version.error and self._is_mistake(version.error, typed):
+                    raise version.error
+            except SymbnError as error:
+                if (wrong := self._blamed(run, error)) is None:
+                    return refused + self._define(run[: len(run) // 2]) + self._define(run[len(run) // 2 :])
+                self._fail(error, wrong)
+                refused.append(wrong)
+                run = [piece for piece in run if piece is not wrong]
+            else:
+                options.tell(f"this replaces {line}" for line in replaced)
+                self._adopt(version)
+                break
+        return refused
+
+    def _blamed(self, run: Sequence[Piece], error: SymbnError) -> Piece | None:
+        """The piece that an error points into, unless all is well up to there, as when a later arc closes a cycle."""
+        if len(run) == 1:
+            return run[0]
+        if error.place is None or (at := _position(run, error.place)) is None:
+            return None
+        return None if self._version(editing.appended(self.now.text, _joined(run[: at + 1]))).network else run[at]
 
     def _is_mistake(self, error: SymbnError, typed: str) -> bool:
         """New states may leave older tables behind for a while. Otherwise a valid network must stay valid."""
@@ -287,16 +296,16 @@ class Session(Struct):
             terminal.say("")
 
 
-def _split(run: Sequence[Piece], error: SymbnError) -> list[Sequence[Piece]]:
-    """Cut around the piece that the error points to. Replaced lines may have moved it, so cut in the middle too."""
-    cuts = {0, len(run) // 2, len(run)}
-    if error.place:
-        owners = [at for at, piece in enumerate(run) for _ in piece.text.split("\n")]
-        # The run is the end of the text.
-        from_end = error.place.source.text.count("\n", error.place.offset)
-        if 0 < from_end <= len(owners):
-            cuts |= {owners[-from_end], owners[-from_end] + 1}
-    return [run[start:end] for start, end in pairwise(sorted(cuts))]
+def _joined(run: Sequence[Piece]) -> str:
+    return "\n".join(piece.text for piece in run)
+
+
+def _position(run: Sequence[Piece], place: Place) -> int | None:
+    """Which piece a place is in. The run ends the text, unless a replacement has moved its lines."""
+    lines = [(line, at) for at, piece in enumerate(run) for line in composed(piece.text).split("\n")]
+    rest = place.source.text.split("\n")[place.line - 1 : -1]
+    tail = lines[-len(rest) :]
+    return tail[0][1] if [line for line, _ in tail] == rest else None
 
 
 def _identity(path: str) -> str:

@@ -112,6 +112,12 @@ def test_a_pasted_table_ends_at_a_question(repl):
     assert values(repl, "P(R) = 0.5\nP(W | R):\nR W P(W | R)\n+r +w 0.9\n-r +w 0.1\n1 - P(w)\n") == ["1/2"]
 
 
+def test_a_mistake_is_found_among_statements_that_come_before_their_parents(repl):
+    run = repl("P(C | B) = 0.5\nP(C | ~B) = 0.1\nP(D | A):\n  T: 1.7\n  F: 0.1\nP(B) = 0.5\nP(A) = 0.5\nP(c)\n")
+    assert run.err.startswith("error: line 3: P(D | A = T) has the entry 1.7") and run.err.count("error:") == 1
+    assert "3/10" in run.out
+
+
 @pytest.mark.parametrize(
     "mistake", ["P(R) = 2", "W -> R", "P(W | R):\n  T: 0.5\n  maybe: 0.1\n", "P(R = ) = 1", "remove R", "load nothing"]
 )

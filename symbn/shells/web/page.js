@@ -99,7 +99,8 @@ async function readNetwork() {
     question: work.question || (byId("question").value ||= questions[0]),
   });
   draw(network.svg, variables, observe);
-  reveal(work.variable);
+  // Laying out a large picture takes seconds, which the server can spend on the requests below.
+  setTimeout(() => reveal(work.variable));
   byId("variable").replaceChildren(...tabled.map((name) => new Option(name, name)));
   byId("suggestions").replaceChildren(...questions.map((text) => html("button", { onclick: () => ask(text) }, text)));
   showSlider();
