@@ -5,6 +5,7 @@ greatest ratio of a world's probabilities over the least. For a change in one ro
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -21,7 +22,7 @@ from symbn.model.model import Model
 from symbn.model.questions import Constraint, Probability, Relation
 from symbn.model.table import Array, Entry
 from symbn.tasks import screening
-from symbn.tasks.adjoints import Target
+from symbn.tasks.adjoints import Pass, Target
 from symbn.tasks.calculation import leaves
 from symbn.tasks.curves import Curve, Varying, targets_of, vary
 from symbn.tasks.function import divisors_in, impossible_ends
@@ -30,6 +31,7 @@ from symbn.tasks.sensitivity import entry_fields
 from symbn.tasks.solving import SIGNS, UNIT, difference
 
 _BITS = 128
+_HALVINGS = 30
 
 
 class Change(NamedTuple):
@@ -80,22 +82,41 @@ def tune(solve: Solver, problem: Problem, question: Constraint) -> Tuning:
 
 
 def _may_suffice(problem: Problem, question: Constraint, targets: Sequence[Target], layout: screening.Layout) -> Array:
-    """P(x | e) = t is the linear equation N − t·D = 0, so floats rule out most entries. Else, any with an effect."""
+    """The entries that floats do not rule out: those that can take some probability to one of its `_levels`."""
+    found = np.zeros_like(layout.listed)
     try:
         rough = vary(problem, difference(question), targets, None, exact=False)
-        for side, other in ((question.left, question.right), (question.right, question.left)):
-            if isinstance(side, Probability) and not any(isinstance(part, Probability) for part in leaves(other)):
-                done, level = rough.passes[side], rough._replace(expression=other).value
-                terms = [(done, 1 - level, level)]
-                slope, error = screening.combination(layout, terms, equal=problem.clauses.equal_shares)
-                return _reaches(layout, slope, error, level - done.shares[0])
-        found: Array = screening.derivatives(layout, rough).error > 0
+        if (levels := _levels(rough, question)) is None:
+            return screening.derivatives(layout, rough).error > 0
+        for probability, level in levels:
+            found |= _reaches(layout, rough.passes[probability], level, problem.clauses.equal_shares)
     except UndecidedError:
-        found = layout.listed
+        return layout.listed
     return found
 
 
-def _reaches(layout: screening.Layout, slope: Array, error: Array, gap: Scalar) -> Array:
+def _levels(rough: Varying, question: Constraint) -> list[tuple[Probability, Scalar]] | None:
+    """Values that fence the probabilities in: until one is reached, the sides keep their order. None if they tie."""
+    for side, other in ((question.left, question.right), (question.right, question.left)):
+        if isinstance(side, Probability) and not any(isinstance(part, Probability) for part in leaves(other)):
+            return [(side, rough._replace(expression=other).value)]
+    for halvings in range(_HALVINGS):
+        box = {q: _widened(done.shares[0], Fraction(1, 2**halvings)) for q, done in rough.passes.items()}
+        with suppress(UndecidedError):
+            if rough.evaluate(box):
+                return [(q, Fraction(end)) for q, interval in box.items() for end in interval.ends]
+    return None
+
+
+def _widened(probability: Scalar, share: Fraction) -> Interval:
+    radius = share * (probability or 1)
+    return Interval(Interval.around(probability - radius).low, Interval.around(probability + radius).high)
+
+
+def _reaches(layout: screening.Layout, done: Pass, level: Scalar, equal: bool) -> Array:
+    """N/D = level is the linear equation N − level·D = 0, so its slope tells whether an entry may meet it."""
+    slope, error = screening.combination(layout, [(done, 1 - level, level)], equal=equal)
+    gap = level - done.shares[0]
     slope = slope if gap > 0 else -slope
     with np.errstate(invalid="ignore"):
         reach = np.fmax((slope + error) * layout.rest, (error - slope) * layout.current)
@@ -118,7 +139,7 @@ def _change(varying: Varying, question: Constraint, entry: Entry) -> tuple[tuple
         assert span.low is not None
         assert span.high is not None
         value = sorted([span.low, row[entry.state], span.high], key=by_size)[1]
-        near, _ = bounds_of(value, _BITS)
+        near, _ = _within_unit(value, _BITS)
         spread = _spread(row, entry.state, near, problem.clauses.equal_shares)
         options.append(((spread is None, spread or abs(near - row[entry.state]), entry), value, span))
     if not options:
@@ -142,6 +163,16 @@ def _meeting(gap: Exact, relation: Relation, zeros: Sequence[Exact]) -> list[Spa
     return region(UNIT, sign_changes([gap, *zeros]), meets)
 
 
+def _within_unit(value: Real, bits: int) -> Bounds:
+    """Bounds that are as close for 1 − value as for the value itself, since a row's ratios depend on both."""
+    precision = bits
+    while True:
+        low, high = bounds_of(value, precision)
+        if (high - low) * 2 ** (bits // 2) <= min(low, 1 - high):
+            return low, high
+        precision *= 2
+
+
 def _spread(row: Sequence[Fraction], state: int, value: Fraction, equal: bool) -> Fraction | None:
     """The greatest ratio of a new entry to the old, over the least. None for infinity."""
     changed: list[Any] = covary(row, {state: value}, equal=equal)
@@ -153,7 +184,7 @@ def _spread(row: Sequence[Fraction], state: int, value: Fraction, equal: bool) -
 
 def _distance(row: Sequence[Fraction], state: int, value: Real, equal: bool) -> Refined:
     def bounds(bits: int) -> Bounds:
-        ends = [_spread(row, state, end, equal) or Fraction(1) for end in bounds_of(value, bits)]
+        ends = [_spread(row, state, end, equal) or Fraction(1) for end in _within_unit(value, bits)]
         logs = [irrational(lambda spread: spread.log(), end).bounds(bits) for end in ends]
         return min(low for low, _ in logs), max(high for _, high in logs)
 

@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import symbn
-from symbn.model.questions import Clauses, Constraint, Number
+from symbn.model.questions import Clauses, Constraint, Number, Operation
+from symbn.tasks import tuning
 from symbn.tasks.clauses import pose
 from symbn.tasks.dispatch import solve
 from symbn.tasks.problem import Settings
@@ -68,6 +69,22 @@ def test_tune_finds_every_entry_that_can_do_it(case, relation, level, equal):
 def test_the_distance_is_the_change_in_log_odds():
     (row,) = symbn.parse("P(A) = 1/5").ask("tune(P(A) >= 1/2)").json(digits=30)["rows"]
     assert (row["value"], row["distance"]) == ("1/2", str(sympy.log(4).evalf(30)))
+
+
+def test_an_irrational_entry_next_to_1_has_its_distance():
+    (row,) = symbn.parse("P(A) = 1/2").ask("tune(P(not a)^2 <= 2e-400)").json()["rows"]
+    assert row["distance"] == str((200 * sympy.log(10) - sympy.log(2) / 2).evalf(6))
+
+
+@settings(max_examples=10)
+@given(varying.cases(3), st.data(), st.sampled_from("-*"), levels)
+def test_tuning_a_formula_passes_over_no_entry_that_can_do_it(case, data, operator, level):
+    model, first, _ = case
+    formula = Operation(first, ((operator, data.draw(varying.probabilities(model))),))
+    found = [change.entry for change in ask(model, formula, ">=", level).changes]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tuning, "_may_suffice", lambda *arguments: arguments[-1].listed)
+        assert found == [change.entry for change in ask(model, formula, ">=", level).changes]
 
 
 def test_tuning_a_product_finds_an_irrational_entry():
