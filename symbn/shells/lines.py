@@ -12,7 +12,7 @@ COMMANDS = {
     "export": ("FILE", "write that working as .pdf, .tex, .html, .md or .txt"),
     "show": ("", "the network's text"),
     "check": ("", "validate and describe the network"),
-    "remove": ("NAME", "remove a variable, a utility or a letter's value; remove P(X) takes only the table"),
+    "remove": ("NAME", "a variable, a utility or a letter's value; P(X) takes only the table"),
     "undo": ("", "take back the last change to the network"),
     "load": ("NETWORK", "a file in any format, or a bundled example"),
     "new": ("", "start an empty network"),
@@ -28,7 +28,7 @@ _COMMAND = re.compile(rf"({'|'.join(COMMANDS)}|exit|\?)(!?)(?:\s+(?![\s:,|=⊥�
 _UNSEEN = re.compile(rf"{ANY_QUOTED}|#.*")
 _BRACKETS = re.compile(r"[(\[][^()\[\]]*[)\]]")
 _STATEMENT = re.compile(r"(?:let|decision|utility)\s+[\w\"]|.*(?::|->|<-|[→←⟶⟵])")
-_ENTRY = re.compile(r"□\s*=(?!=)")
+_ENTRY = re.compile(r"□\s*=(?!=|\s*\?)")
 _ASKS = re.compile(r"\w\s*[(\[]|_\|\|?_|[⊥⟂⫫]")
 
 

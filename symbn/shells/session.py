@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 from collections.abc import Iterable, Sequence
+from textwrap import fill
 from typing import NamedTuple, get_args
 
 from msgspec import Struct, field
@@ -170,10 +171,10 @@ class Session(Struct):
         return self.now.network
 
     def _ask(self, question: str, *, working: bool = False) -> None:
-        if question.isalpha() and (near := suggestion(question, COMMANDS)):
-            model = self.now.network and self.now.network.model
-            if not model or question not in (*model.letters, *model.names):
-                raise SymbnError(f"{question} is neither a question nor a command", hint=near)
+        model = self.now.network and self.now.network.model
+        if question.isalpha() and not (model and question in (*model.letters, *model.names)):
+            hint = suggestion(question, COMMANDS) or "Type help for examples of both."
+            raise SymbnError(f"{question} is neither a question nor a command", hint=hint)
         with terminal.progress_bar() as progress:
             answer = self._network().ask(question, working=working, progress=progress)
         self._show(answer)
@@ -277,7 +278,7 @@ class Session(Struct):
         about = "this network" if self.now.network else "the network of `load burglary`"
         questions = "\n".join(f"  {question}" for question in suggested_questions(model))
         commands = "\n".join(f"  {f'{name} {wanted}':19}{purpose}" for name, (wanted, purpose) in COMMANDS.items())
-        examples = f"The bundled examples are {listing(example_names(), 40)}."
+        examples = fill(f"The bundled examples are {listing(example_names(), 40)}.", terminal.width())
         return "\n\n".join([_DEFINING, f"Ask, for example of {about}:", questions, "Commands:", commands, examples])
 
     def _fail(self, error: SymbnError, piece: Piece) -> None:
@@ -289,7 +290,7 @@ class Session(Struct):
     def _chat(self, text: str) -> None:
         """Said only to a person at a terminal, so that piped output is nothing but answers."""
         if self.is_interactive:
-            terminal.say(text)
+            terminal.say(fill(text, terminal.width(), break_long_words=False, break_on_hyphens=False))
 
     def _space(self) -> None:
         if self.arguments.format != "json":

@@ -57,6 +57,7 @@ def values(repl, lines, *arguments):
         ("P(B) = 0.1", "definition"),
         ("Pr[b | ¬a]=1/2", "definition"),
         ("load: light, heavy", "definition"),
+        ("P(B | J) = ?", "question"),
         ("save -> money", "definition"),
         ("P(B' | A') = 0.1  # it's so", "definition"),
         ("let p = 0.3", "definition"),
