@@ -154,6 +154,7 @@ def test_a_request_past_the_limit_is_refused(server, chunked):
     assert fetch(server, "/do/open", iter(chunks) if chunked else b"".join(chunks)).status == 413
 
 
+@pytest.mark.integration
 def test_a_heavy_question_holds_up_no_other_and_ends_when_cancelled(server, heavy):
     with connect(server) as connection:
         worker = start_computing(server, connection, heavy)
