@@ -5,7 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from math import log10
 from numbers import Rational
-from typing import NamedTuple, SupportsInt, cast
+from typing import Any, NamedTuple, SupportsInt, cast
 
 from symbn import limits
 from symbn.errors import LimitError, SymbnError
@@ -76,7 +76,11 @@ def fraction(numerator: SupportsInt, denominator: SupportsInt) -> Fraction:
         return Fraction(top, bottom)
     from gmpy2 import mpq
 
-    reduced = mpq(top, bottom)
+    return as_fraction(mpq(top, bottom))
+
+
+def as_fraction(reduced: Any) -> Fraction:
+    """A rational of any kind that is in lowest terms already, such as one of GMP's."""
     return Fraction(cast(Rational, _Lowest(int(reduced.numerator), int(reduced.denominator))))
 
 

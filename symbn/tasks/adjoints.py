@@ -17,8 +17,9 @@ from symbn.model.gates import observe
 from symbn.model.model import Model
 from symbn.model.questions import Probability
 from symbn.model.table import Entry, Table, from_weights
-from symbn.numeric.arithmetic import Arithmetic, Factor, expand
+from symbn.numeric.arithmetic import Arithmetic, Factor, expand, rows
 from symbn.numeric.evaluate import evaluate, load, sum_to
+from symbn.numeric.integers import Integers
 from symbn.plan.relevance import Selection, restrict, select
 from symbn.plan.reverse import reverse
 from symbn.plan.rewrite import rewrite
@@ -145,6 +146,22 @@ def _opened(model: Model, entries: Collection[Entry]) -> Model:
     for variable, array in weights.items():
         tables[variable] = Table(array, model.table(variable).totals)
     return replace(model, tables=tuple(tables))
+
+
+class _GmpQuotients(Integers):
+    def quotients(self, numerator: Factor, denominator: Factor | None = None) -> list[Scalar]:
+        from gmpy2 import mpq
+
+        assert denominator is not None
+        above, below, _ = self.align(numerator, denominator)
+        return [mpq(entry, total) for entries, total in rows(above, below) for entry in entries]
+
+
+def on_gmp(done: Pass) -> Pass:
+    """An exact pass whose motions are in GMP's rationals. For thousands of entries, Fractions are far too slow."""
+    from gmpy2 import mpq
+
+    return done._replace(arithmetic=_GmpQuotients(), shares=list(map(mpq, done.shares)))
 
 
 class Motion(NamedTuple):

@@ -7,14 +7,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from heapq import nsmallest
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct, field
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
-from symbn.algebra.digits import fraction_text
+from symbn.algebra.digits import as_fraction, fraction_text
 from symbn.algebra.formula import Formula, letter
 from symbn.algebra.functions import hyperbola
 from symbn.algebra.interval import Interval, UndecidedError
@@ -26,7 +27,7 @@ from symbn.model.names import model_row_text
 from symbn.model.questions import Probability, Sensitivity
 from symbn.model.table import Array, Entry
 from symbn.tasks import screening
-from symbn.tasks.adjoints import Motion, Target
+from symbn.tasks.adjoints import Motion, Target, on_gmp
 from symbn.tasks.curves import Curve, Varying, stable_interval, targets_of, vary
 from symbn.tasks.gradient import gradient_of
 from symbn.tasks.lazy import LazyRows
@@ -129,10 +130,11 @@ class Ranking(Struct, frozen=True, eq=False, dict=True):
         entries = list(map(self.layout.entry, positions.tolist()))
         of, each_state = self.question.of, count > 1 and isinstance(self.question.of, Probability)
         varying = vary(self.problem, of, self.targets, entries, exact=self.exact, each_state=each_state)
-        slopes = [_slope(varying, entry) for entry in (entries if self.exact else entries[:count])]
-        if self.exact:
-            slopes.sort(key=lambda slope: (-abs(slope.taylor.first), slope.entry))
-        return _Top(varying, slopes[:count])
+        if not self.exact:
+            return _Top(varying, [_slope(varying, entry) for entry in entries[:count]])
+        quick = varying._replace(passes={question: on_gmp(done) for question, done in varying.passes.items()})
+        slopes = (_slope(quick, entry) for entry in entries)
+        return _Top(varying, nsmallest(count, slopes, key=lambda slope: (-abs(slope.taylor.first), slope.entry)))
 
     def ranked(self, positions: range) -> Iterator[Ranked]:
         """Entries with no effect come last, and among them those that cannot matter because of the graph."""
@@ -162,7 +164,7 @@ class Ranking(Struct, frozen=True, eq=False, dict=True):
     def value(self) -> Scalar:
         slopes = self.top(1).slopes
         if not slopes or self.exact:
-            return abs(slopes[0].taylor.first) if slopes else Fraction(0)
+            return abs(_plain(slopes[0].taylor.first)) if slopes else Fraction(0)
         # Whichever entry is truly first, its size is at least this one's and at most the greatest bound.
         low, _ = abs(slopes[0].taylor.first).ends
         return Interval(low, float((abs(self.screen.estimate) + self.screen.error)[self.order].max()))
@@ -227,6 +229,10 @@ def _slope(varying: Varying, entry: Entry) -> _Slope:
     return _Slope(entry, motions, curves, varying.taylor(curves))
 
 
+def _plain(number: Scalar) -> Scalar:
+    return number if isinstance(number, Fraction | Interval) else as_fraction(number)
+
+
 def _is_settled(effect: Effect) -> bool:
     numbers = [effect.first, *(effect.stable or [None])]
     return effect.curve is not None and all(settled(number) is not None for number in numbers)
@@ -240,12 +246,14 @@ def _if_settled(compute: Callable[[], Scalar]) -> Scalar:
 
 
 def _effect(varying: Varying, slope: _Slope) -> Effect:
-    entry, moves, curves, taylor = slope
+    entry, moves = slope.entry, slope.motions
+    curves = {question: Curve(*map(_plain, curve)) for question, curve in slope.curves.items()}
+    taylor = Taylor(*map(_plain, astuple(slope.taylor)))
     current = varying.problem.model.table(entry.variable)[entry.cell]
     curve: Curve | None = Curve(current, taylor.value)
     function = stable = None
     if isinstance(of := varying.expression, Probability):
-        stable = _if_settled(lambda: stable_interval(current, moves[of]))
+        stable = _if_settled(lambda: list(map(_plain, stable_interval(current, moves[of]))))
         curve = curves[of] if isinstance(taylor.first, Interval) or taylor.first else curve
     elif isinstance(taylor.value, Interval):
         curve = None if any(moves.values()) else curve
