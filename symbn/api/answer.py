@@ -169,6 +169,15 @@ def _digits(digits: int) -> int:
     return whole(digits, "digits", 1, limits.DIGITS)
 
 
+def known(result: Result) -> Task:
+    """The task of a result that is already there. Unlike a lambda, it can be pickled."""
+    return partial(_same, result)
+
+
+def _same(result: Result, _: Problem) -> Result:
+    return result
+
+
 def task_for(query: Query) -> Task:
     refuse_unused(query.question, query.clauses)
     return partial(solve, question=query.question)

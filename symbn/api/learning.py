@@ -6,7 +6,7 @@ from itertools import pairwise
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from symbn.api.answer import Answer
+from symbn.api.answer import Answer, known
 from symbn.api.arguments import Names, Quantity, number_of, variables_of
 from symbn.api.network import Network
 from symbn.errors import SymbnError, listing
@@ -103,7 +103,7 @@ def learn(
         required, most = _arcs(bare, require), _whole("max_parents", max_parents, 0)
         search = Search(score or "bic", float(options.prior.sample_size or 1), required, _arcs(bare, forbid), most)
         result = learn_structure(records, search, options, progress)
-    return Learned(Problem(result.model, result.model), lambda _: result)
+    return Learned(Problem(result.model, result.model), known(result))
 
 
 def score(
@@ -135,7 +135,7 @@ def score(
     variable = None if calibrate is None else find_variable(model, calibrate)
     records = read_data(data, model, counts=counts, by=by, sheet=sheet)
     result = scores.score(model, records, variable, by, _whole("folds", folds, 2), options, progress)
-    return Scored(Problem(model, model), lambda _: result)
+    return Scored(Problem(model, model), known(result))
 
 
 def equivalent(first: Network, second: Network) -> Answer:
@@ -143,7 +143,7 @@ def equivalent(first: Network, second: Network) -> Answer:
     from symbn.tasks.equivalence import equivalence
 
     ours, theirs = _model_of(first), _model_of(second)
-    return Answer(Problem(ours, ours), lambda problem: equivalence(problem.model, theirs))
+    return Answer(Problem(ours, ours), known(equivalence(ours, theirs)))
 
 
 def _model_of(network: Network) -> Model:

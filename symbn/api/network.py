@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Unpack, get_args
 
-from symbn.api.answer import Answer, task_for
+from symbn.api.answer import Answer, known, task_for
 from symbn.api.arguments import (
     Computing,
     Given,
@@ -28,7 +28,7 @@ from symbn.errors import SymbnError, counted, listing
 from symbn.model import questions as q
 from symbn.model.model import Model
 from symbn.tasks.clauses import pose
-from symbn.tasks.problem import Problem, Result
+from symbn.tasks.problem import Problem
 
 if TYPE_CHECKING:
     from symbn.api.pictures import Picture
@@ -86,7 +86,9 @@ class Network:
 
     def check(self) -> Answer:
         """The counts of variables, arcs and free numbers, whether it is a polytree, and the width."""
-        return Answer(Problem(self.model, self.model), _summary)
+        from symbn.tasks.summary import summarise
+
+        return Answer(Problem(self.model, self.model), known(summarise(self.model)))
 
     def posterior(
         self, variables: Names, given: Given = None, *, do: Do = None, **options: Unpack[Options]
@@ -296,12 +298,6 @@ class Network:
     def _answer(self, question: q.Question, options: Options) -> Answer:
         problem, query = self._pose(question, options)
         return Answer(problem, task_for(query), query)
-
-
-def _summary(problem: Problem) -> Result:
-    from symbn.tasks.summary import summarise
-
-    return summarise(problem.model)
 
 
 class Rebuilt(Answer):

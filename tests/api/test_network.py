@@ -164,7 +164,8 @@ def test_networks_answers_and_reports_are_pickled_or_say_why_not():
     posterior = BURGLARY.posterior("B", CALLS)
     ranking = BURGLARY.sensitivity("P(B | J)")
     assert ranking.rows[0]
-    for thing in BURGLARY, posterior, BURGLARY.marginals(), BURGLARY.check(), ranking, posterior.derive():
+    learned = symbn.learn(BURGLARY.sample(20), BURGLARY, prior=1)
+    for thing in BURGLARY, posterior, BURGLARY.marginals(), BURGLARY.check(), ranking, learned, posterior.derive():
         assert str(pickle.loads(pickle.dumps(thing))) == str(thing)
     assert pickle.loads(pickle.dumps(posterior))["T"] == POSTERIOR
     with pytest.raises(symbn.SymbnError, match="cannot be pickled"):
