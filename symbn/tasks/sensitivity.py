@@ -1,6 +1,6 @@
 """sensitivity(formula): every table entry, ranked by the size of the derivative.
 
-One reverse pass in floats ranks them all, with proven bounds. The rows that are read are then made exact together.
+One reverse pass in floats ranks them all, with proven bounds. One exact pass then serves the rows that are read.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
