@@ -30,7 +30,7 @@ def peak_bytes() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
-def apart(work: Callable[[], Any], seconds: float = 180) -> Any:
+def apart(work: Callable[[], Any], seconds: float = 90) -> Any:
     """The result of some work in a process of its own; None if it fails, or passes the time or `MEMORY`."""
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
