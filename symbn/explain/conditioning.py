@@ -59,8 +59,7 @@ def joint_of(write: Notation, selection: Selection, actions: Actions, kept: Sequ
     """P(B, j, m): the kept variables with the observations."""
     bare = [write.variable(v) for v in kept if len(selection.observed.get(v, ())) != 1]
     seen = briefly(observations(write, selection.observed), full=write.style.full)
-    done = [call("do", *write.values(actions))] * bool(actions)
-    return write.p([*bare, *seen], done) if bare or seen else Word("total")
+    return write.p([*bare, *seen], write.done(actions)) if bare or seen else Word("total")
 
 
 def preliminaries(write: Notation, before: Model) -> Iterator[Step]:
@@ -117,7 +116,7 @@ def chain_rule(factors: Factors) -> list[Math]:
     if len(tables) > (READABLE_TABLES if not free else EXAM_TABLES) and not write.style.full:
         each = sub("X", Name("i"))
         general = [big("Π", Name("i")), write.p([each], [call("parents", each)])]
-        return [big("Σ", Word("hidden"))] * bool(free) + general
+        return [big("Σ", Word("hidden")), *general] if free else general
     rest = free.difference(factors.hidden, leaves)
     order = [*(v for v in model.graph.order if v in rest), *reversed(factors.hidden), *reversed(leaves)]
     terms = [table_term(write, v, states, free) for v in model.graph.order if v in tables]
@@ -168,9 +167,9 @@ def ruled_out(write: Notation, selection: Selection, kept: Sequence[int]) -> lis
     """The lines are true only of the states that are left to a kept variable; this says so, if some have gone."""
     sizes = write.model.sizes
     left = [write.event(Is(v, selection.states[v])) for v in kept if len(selection.states_of(v)) < sizes[v]]
-    return [Paragraph(("Only ", write.listed(left), " can occur here. Every other state has probability 0."))] * bool(
-        left
-    )
+    if not left:
+        return []
+    return [Paragraph(("Only ", write.listed(left), " can occur here. Every other state has probability 0."))]
 
 
 def explaining_away(write: Notation, selection: Selection, asked: Sequence[int]) -> list[Block]:

@@ -14,7 +14,7 @@ def explain(problem: Problem, result: Result, style: Style) -> list[Block]:
     """How the question was read (a `Heading`), the working if the style asks for it, and the answer (a `Result`)."""
     heading, *rest = blocks_of(problem, result, style)
     clauses = [part for clause in _clauses(problem, Notation(problem.lettered, style)) for part in ("; ", clause)]
-    return [heading, *[Paragraph(tuple(clauses[1:]))] * bool(clauses), *rest]
+    return [heading, Paragraph(tuple(clauses[1:])), *rest] if clauses else [heading, *rest]
 
 
 def blocks_of(problem: Problem, result: Result, style: Style) -> list[Block]:

@@ -1,6 +1,6 @@
 """Variable elimination, step by step. The larger the plan, the less of each step is shown."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 from symbn.algebra.digits import rounded_text
@@ -100,12 +100,11 @@ def can_substitute(factors: Factors, step: planned.Step) -> bool:
 def entries(factors: Factors, step: planned.Step, name: Math) -> list[Block]:
     """A factor's entries with the sums that give them, or without the sums, or only their count."""
     write, cells = factors.write, factors.plan.cells(step.result)
-    size = f"{count_text(cells)} {'entry' if cells == 1 else 'entries'}"
     if any(write.model.tables[table] is None for table in factors.selection.tables):
         return []
     substituting = can_substitute(factors, step)
     if not factors.has_numbers(step.result) or not (substituting or cells <= _ENTRIES_TABULATED or factors.exam_sized):
-        return [Paragraph(f"Its table of {size} is left out.")]
+        return [Paragraph(f"Its table of {_entry_count(cells)} is left out.")]
     worlds = list(factors.worlds(step.scope))
     values = [factors.number(step.result, world) for world in worlds]
     if substituting:
@@ -161,19 +160,19 @@ def work_table(factors: Factors, steps: Sequence[planned.Step], *, counting: boo
 def work_sentence(plans: Sequence[Factors]) -> Inline:
     """The multiplications in all, and the largest factor."""
     total = sum(factors.plan.multiplications for factors in plans)
-    factors, step = max(_steps(plans), key=lambda pair: pair[0].plan.cells(pair[1].result))
+    steps = ((factors, step) for factors in plans for step in factors.plan.steps)
+    factors, step = max(steps, key=lambda pair: pair[0].plan.cells(pair[1].result))
     cells = factors.plan.cells(step.result)
     name = "the last product" if step.result in factors.plan.outputs else factors.term(step.result)
     return (
         f"{count_text(total)} multiplication{'s' * (total != 1)}. The largest factor is ",
         name,
-        f", with {count_text(cells)} {'entry' if cells == 1 else 'entries'}, "
-        "counted after summing out and with the evidence fixed.",
+        f", with {_entry_count(cells)}, counted after summing out and with the evidence fixed.",
     )
 
 
-def _steps(plans: Iterable[Factors]) -> Iterator[tuple[Factors, planned.Step]]:
-    return ((factors, step) for factors in plans for step in factors.plan.steps)
+def _entry_count(cells: int) -> str:
+    return f"{count_text(cells)} {'entry' if cells == 1 else 'entries'}"
 
 
 def count_text(count: int) -> str:

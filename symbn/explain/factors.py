@@ -74,19 +74,14 @@ def is_short(write: Notation, values: Iterable[Scalar]) -> bool:
 
 def sums(write: Notation, variables: Iterable[int], observed: States) -> list[Math]:
     """Σ_e for each variable; over a part of its states if the evidence allows only those."""
-    return [
-        big(
-            "Σ",
-            row(write.index(v), "∈", fenced(*(Name(name) for name in _names(write, v, observed[v])), brackets="{}")),
-        )
-        if len(observed.get(v, ())) not in (0, write.model.sizes[v])
-        else big("Σ", write.index(v))
-        for v in variables
-    ]
+    return [big("Σ", _range(write, variable, observed.get(variable, ()))) for variable in variables]
 
 
-def _names(write: Notation, variable: int, states: Iterable[int]) -> list[str]:
-    return [write.model.variables[variable].states[state] for state in states]
+def _range(write: Notation, variable: int, states: Sequence[int]) -> Math:
+    names = write.model.variables[variable].states
+    if len(states) in (0, len(names)):
+        return write.index(variable)
+    return row(write.index(variable), "∈", fenced(*(Name(names[state]) for state in states), brackets="{}"))
 
 
 def argument(write: Notation, variable: int, states: States, bound: Collection[int]) -> Math:
@@ -279,10 +274,12 @@ class Factors(Struct, frozen=True, dict=True):
 
     def substituted(self, step: Step, world: World) -> Shown:
         """0.95 × 0.9 + 0.05 × 0.05: one entry of a step's result."""
+        return sum_of_products(self.products(step, world))
+
+    def products(self, step: Step, world: World) -> list[list[Shown]]:
+        """The numbers that are multiplied, for each state of what the step eliminates."""
         operands = self.ordered(step.operands)
-        return sum_of_products(
-            [self.number(slot, {**world, **inner}) for slot in operands] for inner in self.worlds(step.eliminated)
-        )
+        return [[self.number(slot, {**world, **inner}) for slot in operands] for inner in self.worlds(step.eliminated)]
 
 
 def _lacks_decimals(table: Numbers) -> bool:

@@ -44,8 +44,7 @@ class MaxFactors(Factors, frozen=True):
     def substituted(self, step: planned.Step, world: World) -> Shown:
         if not step.maximise:
             return super().substituted(step, world)
-        operands = self.ordered(step.operands)
-        terms = [[self.number(slot, {**world, **inner}) for slot in operands] for inner in self.worlds(step.eliminated)]
+        terms = self.products(step, world)
         products = (times(number.math for number in term) for term in terms)
         return Shown(call("max", *products), all(number.exact for term in terms for number in term))
 
@@ -101,7 +100,7 @@ def _working(problem: Problem, result: Explanation, write: Notation) -> Iterator
     selection, plan, ordered_by = result.sum_product
     factors = MaxFactors(write, selection, plan, result.maximum.working)
     asked = list(result.best[0])
-    done = [call("do", *write.values(result.question.actions))] * bool(result.question.actions)
+    done = write.done(result.question.actions)
     seen = briefly(write.events(result.question.given))
     indices = list(map(write.index, asked))
     if breadth(joined(",", indices)) > _WIDEST_INDEX:

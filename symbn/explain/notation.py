@@ -98,7 +98,11 @@ class Notation(Struct, frozen=True):
         return [self.event(part) for part in conjuncts(event)]
 
     def evidence(self, given: Event, actions: Actions = ()) -> list[Math]:
-        return [call("do", *self.values(actions))] * bool(actions) + self.events(given)
+        return self.done(actions) + self.events(given)
+
+    def done(self, actions: Actions) -> list[Math]:
+        """do(a, ¬b), if anything is done."""
+        return [call("do", *self.values(actions))] if actions else []
 
     def p(self, head: Iterable[Math], given: Iterable[Math] = ()) -> Math:
         """P(head | given)."""

@@ -7,7 +7,7 @@ from itertools import islice, product
 from symbn import limits
 from symbn.algebra.scalar import Scalar
 from symbn.document.blocks import Block, Equations, Heading, Inline, Line, Paragraph, Result, Step
-from symbn.document.math import Math, call, ratio
+from symbn.document.math import Math, ratio
 from symbn.errors import TooManyTermsError
 from symbn.explain import conditioning, derivation
 from symbn.explain.conditioning import Goal, joint_of
@@ -178,7 +178,7 @@ def _parts(result: Posterior, plans: Sequence[Factors]) -> list[Math]:
     write, question = plans[0].write, result.question
     head, _ = sides(write, question)
     _, given = sides(write, Probability(given=question.given, each=question.each))
-    done = [call("do", *write.values(question.actions))] * bool(question.actions)
+    done = write.done(question.actions)
     return [write.p([*head, *given], done), write.p(given, done)]
 
 

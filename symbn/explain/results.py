@@ -55,7 +55,7 @@ def outcomes(write: Notation, lines: Sequence[tuple[Math, Scalar]]) -> list[Bloc
     defined = tuple(outcome_line(write, left, value) for left, value in lines if value is not None)
     undefined = [left for left, value in lines if value is None]
     note = Paragraph(("Undefined, since the condition cannot happen: ", write.listed(undefined), "."))
-    return [Equations(defined), *[note] * bool(undefined)]
+    return [Equations(defined), note] if undefined else [Equations(defined)]
 
 
 def charts(problem: Problem, result: Result, write: Notation) -> list[Block]:

@@ -22,8 +22,8 @@ _HEAD = re.compile(rf"(?:[^:=\"'“„‘(\[]+|{ANY_QUOTED}|[(\[](?:[^])\"'“�
 _OPENING = re.compile(rf"{PROBABILITY}|(?:decision|utility|let)\s+[\w\"“„'‘]")
 # As in `P(B = T)  P(B = F)`, above the columns of a table.
 _TITLES = re.compile(rf"{PROBABILITY}[^])\"]*[])][\s,|]*{PROBABILITY}")
-_ENTRY = rf"{PROBABILITY}[^()[\]]*+[])]\s*="
-_BETWEEN_ENTRIES = re.compile(rf"(?<=[\w%)])(?:,?\s++and\s++|[,.]\s*+|\s++)(?={_ENTRY})|(?<=[\d%])\.$|$")
+_ENTRY = re.compile(rf"{PROBABILITY}[^()[\]]*+[])]\s*=")
+_BETWEEN_ENTRIES = re.compile(rf"(?<=[\w%)])(?:,?\s++and\s++|[,.]\s*+|\s++)(?={_ENTRY.pattern})|(?<=[\d%])\.$|$")
 _ARROW = re.compile("->|<-|[→←⟶⟵]")
 _WORDS = re.compile(f"({ANY_QUOTED}|{WORD})")
 _KEYWORDS = frozenset(["P", "Pr", "p", "ℙ", "decision", "utility", "let", "not", "given", "and"])
@@ -103,7 +103,8 @@ def statements(source: Source) -> Iterator[Statement]:
 
 def _sentence(line: Line) -> Iterator[Line]:
     """The entries of a line that is written as prose: `P(A) = 0.3, P(B) = 0.5 and P(C) = 0.1.`"""
-    if "=" not in line.text or '"' in line.text:
+    may_run_on = line.text.endswith(".") or _ENTRY.search(line.text, 1)
+    if not may_run_on or "=" not in line.text or '"' in line.text:
         yield line
         return
     start, source, offset = 0, line.place.source, line.place.offset

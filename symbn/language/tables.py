@@ -1,7 +1,6 @@
 """The lines under a table's head: labelled rows, or rows as they are pasted from a slide, with or without titles."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -126,7 +125,7 @@ def _is_titles(columns: Sequence[Variable], child: Variable | None, lines: Seque
         return True
     words = list(map(meaning, titles))
     numbers = [word for word in words[len(columns) :] if is_number(word)]
-    if numbers and (child is None or Counter(map(child.find, numbers)) != Counter(range(len(child.states)))):
+    if numbers and not (child is not None and _are_states(numbers, child)):
         return False
     has_colon = _cut(lines[0], 0).has_colon
     if not columns:
@@ -139,6 +138,10 @@ def _is_titles(columns: Sequence[Variable], child: Variable | None, lines: Seque
     # `b e p` is a row where b means B = T and p is a letter, unless a later row is for the same states.
     later = (_label(columns, [meaning(word) for word in _cut(line, len(columns)).words]) for line in lines[1:])
     return (is_named or (are_states and not has_colon)) and label in later
+
+
+def _are_states(words: Sequence[str], child: Variable) -> bool:
+    return len(words) == len(child.states) and set(map(child.find, words)) == set(range(len(words)))
 
 
 def _has_number(line: Line) -> bool:

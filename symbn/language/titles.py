@@ -16,7 +16,7 @@ from symbn.language.vocabulary import fold, signed_state
 from symbn.model.variable import BOOLEAN, Variable
 
 _TITLE = re.compile(rf"(?:1\s*[-−–]\s*)?{PROBABILITY}[^])]*[])]?|{QUOTED}|(?:(?i:not) +)?[^\s,|:]+")
-_CALL = re.compile(rf"(1\s*[-−–]\s*)?{PROBABILITY}\s*(.*?)\s*(?:[|∣│)\]].*|\bgiven\b.*)?")
+_CALL = re.compile(rf"(1\s*[-−–]\s*)?{PROBABILITY}([^|∣│)\]]*+).*")
 _EVENT = re.compile(rf"((?i:not)\s+|[-−–¬~∼!]\s*)?\+?({QUOTED}|{WORD})(\^c)?(?:(==?|!=|≠)(.+))?")
 _RELATION = re.compile(r"(?<!\s)\s*(==?|!=|≠)\s*")
 _MEANINGFUL = re.compile("[=≠¬~∼]")
@@ -38,7 +38,7 @@ def follow(columns: Sequence[Variable], child: Variable | None, line: Line, row:
     """The layout after one more line of titles. `row` is any row under it, and a utility has no `child`."""
     titles, cells, count = titles_of(line), titles_of(row), len(columns)
     names = [column.name for column in columns]
-    if child is None:
+    if child is None or not titles:
         return _ordered(names, count, titles, line.place, layout)
     names.append(child.name)
     if count and len(titles) != len(cells) and sorted(map(meaning, titles[:count])) != sorted(names[:count]):
@@ -56,7 +56,7 @@ def follow(columns: Sequence[Variable], child: Variable | None, line: Line, row:
     entries = titles[count:] if has_columns else titles
     known = _entry_states(names, child, entries, line.place)
     if not known and len(titles) == len(cells) and len(entries) == len(child.states) > 1:
-        known = _shortened_states(child, entries, cells[count:], line.place)
+        known = _shortened_states(child, entries, cells[-len(entries) :], line.place)
     return _ordered(names, count, titles, line.place, layout)._replace(states=known or layout.states)
 
 
@@ -115,7 +115,7 @@ def _entry_states(names: Sequence[str], child: Variable, titles: Sequence[str], 
 def _asked(title: str) -> tuple[bool, str]:
     """Whether a title is 1 − P(…), and what stands before its bar. Without a P, that is all of it."""
     call = _CALL.fullmatch(title)
-    return (bool(call[1]), call[2]) if call else (False, title)
+    return (bool(call[1]), call[2].partition(" given ")[0].strip()) if call else (False, title)
 
 
 def _state(names: Sequence[str], child: Variable, title: str, place: Place) -> int | None:

@@ -83,3 +83,9 @@ def test_a_row_may_name_its_parent():
 
 def test_shortened_titles_set_the_order_of_the_states():
     assert symbn.parse("A: low, high\nP(A):\nhi lo\n.2 .8").ask("P(low)").value == Fraction(4, 5)
+
+
+@pytest.mark.parametrize("table", ["A P(A)\nT .1\nF .2", "x\n|\n:", "B P(A" + " " * 50_000 + "x)\nT .1"], ids=range(3))
+def test_misshapen_titles_are_errors(table):
+    with pytest.raises(symbn.SymbnError):
+        symbn.parse(f"P(B) = .1; P(C) = .2\nP(A | B, C):\n{table}")
