@@ -25,10 +25,13 @@ CHECKED = "BP"
 """The variable whose learned table is compared across the programs."""
 
 
-def write_records(network: symbn.Network, count: int, missing: float, file: Path) -> None:
+def write_records(network: symbn.Network, count: int, missing: float, ids: bool, file: Path) -> None:
     columns, random = network.sample(count, seed=1), np.random.default_rng(1)
     cells = [np.where(random.random(count) < missing, "?", columns[name]) for name in columns]
-    file.write_text(csv_text(list(columns), []) + "".join(",".join(row) + "\n" for row in zip(*cells, strict=True)))
+    cells += [np.arange(count).astype(str)] * ids
+    file.write_text(
+        csv_text([*columns, *["id"] * ids], []) + "".join(",".join(row) + "\n" for row in zip(*cells, strict=True))
+    )
 
 
 def with_symbn(bif: Path, data: Path, em: bool) -> tuple[float, list[float]]:
@@ -47,7 +50,7 @@ def with_pgmpy(bif: Path, data: Path, em: bool) -> tuple[float, list[float]]:
     network = DiscreteBayesianNetwork([(model.names[parent], model.names[child]) for parent, child in model.graph.arcs])
 
     def fit() -> Any:
-        frame = pandas.read_csv(data, dtype="category", keep_default_na=False)
+        frame = pandas.read_csv(data, usecols=model.names, dtype="category", keep_default_na=False)
         return network.fit(frame, DiscreteBayesianEstimator(prior_type="K2"))
 
     seconds, fitted = timed(fit)
@@ -79,11 +82,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bif, data = Path(scratch, "alarm.bif"), Path(scratch, "records.csv")
         bif.write_bytes(gzip.decompress(path("alarm").read_bytes()))
-        for work, count, missing in (
-            ("Counting 1,000,000 records", 1_000_000, 0.0),
-            ("An EM step on 10,000 records, a fifth missing", 10_000, 0.2),
+        for work, count, missing, ids in (
+            ("Counting 1,000,000 records", 1_000_000, 0.0, False),
+            ("The same with a column of ids", 1_000_000, 0.0, True),
+            ("An EM step on 10,000 records, a fifth missing", 10_000, 0.2, False),
         ):
-            apart(partial(write_records, symbn.load(bif), count, missing, data))
+            apart(partial(write_records, symbn.load(bif), count, missing, ids, data))
             ours, table = apart(partial(with_symbn, bif, data, bool(missing)))
             runs = [
                 None if missing and peer is with_pgmpy else apart(partial(peer, bif, data, bool(missing)), 400)

@@ -15,10 +15,10 @@ from symbn.errors import LimitError, SymbnError
 from symbn.formats.spreadsheet import csv_cell, csv_text
 from symbn.model.events import ALWAYS
 from symbn.model.model import Model
-from symbn.model.questions import NO_CLAUSES, Probability, Sampler
+from symbn.model.questions import DEFAULT_SAMPLES, NO_CLAUSES, Probability, Sampler
 from symbn.model.table import Array
 from symbn.sampling.blocks import NoEstimateError
-from symbn.sampling.forward import World, batches
+from symbn.sampling.forward import Watch, World, batches
 from symbn.tasks.clauses import pose
 from symbn.tasks.drawable import check_sampler, require_tables
 from symbn.tasks.estimate import Estimate, estimate
@@ -31,10 +31,9 @@ if TYPE_CHECKING:
 
 Do = Mapping[str, State] | None
 _FEWEST_PLOTTED = 100
-_MOST_SEEDS = 1000
 
 
-def _cases(model: Model, count: int, seed: int, do: Do) -> Iterator[World]:
+def _cases(model: Model, count: int, seed: int, do: Do, watch: Watch = lambda _: None) -> Iterator[World]:
     """Everything is checked before the first batch is asked for."""
     check_sampler(Sampler("prior", count, seed))
     model = act(pose(model, NO_CLAUSES, Settings()).model, ALWAYS, actions_of(model, do))
@@ -45,7 +44,8 @@ def _cases(model: Model, count: int, seed: int, do: Do) -> Iterator[World]:
             hint=f"Fix it with --do {name}={state}, or in Python with do={{{name!r}: {state!r}}}.",
         )
     require_tables(model, model.graph.order)
-    return (batch.world for batch in batches(model, model.graph.order, {}, int(count), np.random.default_rng(seed)))
+    random = np.random.default_rng(seed)
+    return (batch.world for batch in batches(model, model.graph.order, {}, int(count), random, watch))
 
 
 def sample(model: Model, count: int, seed: int = 1, do: Do = None) -> dict[str, Array]:
@@ -57,19 +57,20 @@ def sample(model: Model, count: int, seed: int = 1, do: Do = None) -> dict[str, 
             hint="`symbn sample` writes any number to a file.",
         )
     drawn = list(worlds)
+    # For objects, indexing is several times as fast as `take`.
     return {
-        variable.name: np.array(variable.states, object).take(np.concatenate([world[at] for world in drawn]))
+        variable.name: np.array(variable.states, object)[np.concatenate([world[at] for world in drawn])]
         for at, variable in enumerate(model.variables)
     }
 
 
-def sample_csv(model: Model, count: int, seed: int = 1, do: Do = None) -> Iterator[bytes]:
+def sample_csv(model: Model, count: int, seed: int, do: Do, watch: Watch) -> Iterator[bytes]:
     """The same cases as a CSV file, a batch at a time."""
-    worlds = _cases(model, count, seed, do)
+    worlds = _cases(model, count, seed, do, watch)
     cells = [np.array([csv_cell(state) for state in variable.states], object) for variable in model.variables]
 
     def lines(world: World) -> bytes:
-        columns = (states.take(world[variable]).tolist() for variable, states in enumerate(cells))
+        columns = (states[world[variable]].tolist() for variable, states in enumerate(cells))
         return ("\n".join(map(",".join, zip(*columns, strict=True))) + "\n").encode()
 
     return chain([csv_text(model.names, []).encode()], map(lines, worlds))
@@ -85,7 +86,8 @@ def convergence(
 ) -> "Picture":
     """Each method's root mean square error against the exact answer, as the samples grow, over several seeds.
 
-    The band runs from the best seed to the worst. A line has a gap where most seeds give no estimate at all.
+    `using gibbs` in the question picks that method alone. The band runs from the best seed to the worst.
+    A line has a gap where most seeds give no estimate at all.
     """
     from symbn.api.pictures import Picture
     from symbn.language.questions import read_query
@@ -94,11 +96,15 @@ def convergence(
     query = read_query(model, question)
     if not isinstance(asked := query.question, Probability):
         raise SymbnError("a convergence plot is of one probability or distribution", hint='Give one, as "P(B | J, M)".')
-    check_sampler(Sampler("prior", samples))
-    if samples < _FEWEST_PLOTTED or not isinstance(seeds, int) or not 1 <= seeds <= _MOST_SEEDS:
-        raise SymbnError(f"a convergence plot needs at least {_FEWEST_PLOTTED} samples, and 1 to {_MOST_SEEDS} seeds")
     if isinstance(named := query.clauses.method, Sampler):
-        raise SymbnError("a convergence plot chooses its own samplers", hint=f"Leave out `using {named.kind}`.")
+        if methods or named.numbers is not None or named.worlds is not None or named.seed != 1:
+            raise SymbnError("a convergence plot draws its own samples", hint=f"Write only `using {named.kind}`.")
+        methods, samples = [named.kind], samples if named.samples == DEFAULT_SAMPLES else named.samples
+    check_sampler(Sampler("prior", samples))
+    if samples < _FEWEST_PLOTTED or not isinstance(seeds, int) or not 1 <= seeds <= limits.PLOT_SEEDS:
+        raise SymbnError(
+            f"a convergence plot needs at least {_FEWEST_PLOTTED} samples, and 1 to {limits.PLOT_SEEDS} seeds"
+        )
     usual = ["prior"] if asked.given == ALWAYS else ["rejection", "weighting", "gibbs"]
     problem = pose(model, query.clauses, Settings(exact=False))
     counts = sorted({n for k in range(2, 10) for n in (10**k, 3 * 10**k) if n < samples} | {int(samples)})

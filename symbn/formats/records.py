@@ -23,9 +23,9 @@ from symbn.model.variable import TRUTH_WORDS, Variable
 _MISSING_WORDS = ("", "?", "*", "na")
 _READ_AS_NULL = ("None", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan")
 _COUNT_TITLES = ("count", "counts", "freq", "frequency", "n", "weight", "_weight", "cases", "numcases")
-_MOST_CASES = 10**15
 _FEWEST_TO_LOOK_LIKE_IDS = 20
-_NO_VALUE = re.compile(r"n/a|nan|null|-+|#[a-z/0]+[!?]?", re.IGNORECASE)
+_CELL_ERROR = re.compile(r"#N/A|#GETTING_DATA|#[A-Z/0]+[!?]")
+_NO_VALUE = re.compile(r"n/a|nan|null|-+|#[a-z/0_]+[!?]?", re.IGNORECASE)
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,30}(?:[.,][0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,3})?")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[., '][0-9]{3})+")
@@ -78,7 +78,7 @@ def read_data(
             for title in spare
             if title.casefold() in _COUNT_TITLES
         ]
-    weights = table.repeats if counting is None else _counts(table, counting)
+    weights = np.ones(len(table.rows), np.int64) if counting is None else _counts(table, counting)
     data = Data(
         table.name, tuple(variables), cells, weights, table.rows, groups, labels, tuple(unused), (*table.notes, *notes)
     )
@@ -179,6 +179,9 @@ def _states(table: Sheet, variable: Variable, column: Column) -> Array:
     states = {code: _state(variable, word) for code, word in used.items()}
     if unknown := [code for code, state in states.items() if state is None]:
         place, word = _place(table, column, unknown)
+        if _CELL_ERROR.fullmatch(word):
+            hint = "Correct its formula or, if the value is not known, leave the cell empty."
+            raise SymbnError(f"{place}: the cell holds the spreadsheet error {word}", hint=hint)
         others = f" (and {counted(len(unknown) - 1, 'other value')} of the column)" * (len(unknown) > 1)
         raise SymbnError(
             f'{place}: {variable.name} has no state "{word}"{others}',
@@ -195,7 +198,7 @@ def _states(table: Sheet, variable: Variable, column: Column) -> Array:
                 )
     lookup = np.zeros(max(used) + 1, np.int32)
     lookup[list(states)] = np.array(list(states.values()))
-    return lookup[column.codes]
+    return lookup.take(column.codes)
 
 
 def _counts(table: Sheet, column: Column) -> Array:
@@ -209,10 +212,9 @@ def _counts(table: Sheet, column: Column) -> Array:
         )
     lookup = np.zeros(max(used) + 1, np.int64)
     lookup[list(found)] = [int(match[1]) for match in found.values() if match]
-    if lookup[column.codes].astype(float) @ table.repeats > _MOST_CASES:
-        raise LimitError(f"the counts of {table.name} add up to more than {_MOST_CASES:,}, which is the limit")
-    counts: Array = lookup[column.codes] * table.repeats
-    return counts
+    if lookup[column.codes].sum(dtype=float) > limits.RECORD_CASES:
+        raise LimitError(f"the counts of {table.name} add up to more than {limits.RECORD_CASES:,}, which is the limit")
+    return lookup.take(column.codes)
 
 
 def _groups(states: Array, names: Sequence[str]) -> tuple[Array, tuple[str, ...]]:
@@ -255,7 +257,7 @@ def _inferred(table: Sheet, columns: Sequence[Column]) -> tuple[Sequence[Variabl
     chosen, notes = [], []
     for column in columns:
         name, size = _plain(column.title), len(_values(column))
-        is_id = size == table.repeats.sum() and (size >= _FEWEST_TO_LOOK_LIKE_IDS or name.casefold() == "id")
+        is_id = size == len(table.rows) and (size >= _FEWEST_TO_LOOK_LIKE_IDS or name.casefold() == "id")
         if not name or not size:
             why = f"the column {name}, which is empty" if name else "a column with no title"
             notes += [f"Passed over {why}."] * bool(name or size)
@@ -291,7 +293,7 @@ def _refuse_totals(table: Sheet, model: Model | None) -> None:
         column for column in table.columns if column.words[column.codes[-1]].strip() or column is table.columns[-1]
     )
     word, variable = column.words[column.codes[-1]].strip(), model and _variable(model, column.title)
-    is_alone = table.repeats[column.codes == column.codes[-1]].sum() == 1
+    is_alone = np.count_nonzero(column.codes == column.codes[-1]) == 1
     if _TOTAL.fullmatch(word) and is_alone and variable is None:
         raise SymbnError(
             f"{table.name}, row {table.rows[-1]}: it is headed {word}, so it is no record", hint="Remove it."

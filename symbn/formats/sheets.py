@@ -3,8 +3,10 @@
 import csv
 import io
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain, count, islice
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -21,7 +23,7 @@ IsKnown: TypeAlias = Callable[[str], bool] | None
 """Whether a title names a column that is wanted. None where every column is."""
 
 _DELIMITERS = ",;\t|"
-_ROWS_SEARCHED = 200
+_CHARACTERS_WORTH_ARROW = 1_000_000
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -34,11 +36,10 @@ class Column(NamedTuple):
 
 
 class Sheet(NamedTuple):
-    """Each record stands for `repeats` rows that are just the same, of which the first is in `rows`."""
+    """`rows` has each record's row, as a spreadsheet numbers them."""
 
     name: str
     columns: list[Column]
-    repeats: Array
     rows: Array
     notes: tuple[str, ...] = ()
     has_nulls: bool = False
@@ -54,9 +55,9 @@ def read_sheet(source: Any, is_known: IsKnown, sheet: str | None = None) -> Shee
             return _from_workbook(name, contents, is_known, sheet)
         if sheet is not None:
             raise SymbnError(f"{name} is not a workbook, so it has no sheet {sheet}")
-        lines = decode(contents, name).text.split("\n")
+        text = decode(contents, name).text
         del contents
-        return _from_lines(name, lines, is_known)
+        return _from_text(name, text, is_known)
     try:
         return _from_python(source)
     except (TypeError, AttributeError):
@@ -104,7 +105,7 @@ def _from_python(source: Any) -> Sheet:
     if len(lengths := {len(column.codes) for column in columns}) > 1:
         raise SymbnError(f"the columns of the data have different lengths: {listing(map(str, sorted(lengths)))}")
     length = max(lengths, default=0)
-    return Sheet("the data", columns, np.ones(length, np.int64), np.arange(1, length + 1), has_nulls=True)
+    return Sheet("the data", columns, np.arange(1, length + 1), has_nulls=True)
 
 
 def _from_workbook(name: str, contents: bytes, is_known: IsKnown, chosen: str | None) -> Sheet:
@@ -117,65 +118,108 @@ def _from_workbook(name: str, contents: bytes, is_known: IsKnown, chosen: str | 
         grids = {title: _grid(book, title) for title in ([chosen] if chosen else book.sheet_names)}
     except CalamineError as error:
         raise SymbnError(f"{name} cannot be read as a workbook: {error}", hint="Save it as .xlsx or CSV.") from None
-    headers = {title: _find_header(grid[:_ROWS_SEARCHED], is_known) for title, grid in grids.items()}
+    headers = {title: _find_header(grid[: limits.HEADER_ROWS], is_known) for title, grid in grids.items()}
     found = {title: header[1] for title, header in headers.items() if header is not None}
     if len(found) > 1:
         raise SymbnError(f"{name} has records on the sheets {listing(found)}", hint="Choose one with --sheet.")
     if not found:
         raise _no_header(name, list(chain.from_iterable(grids.values())))
     ((title, at),) = found.items()
-    distinct, codes = _numbered(grids[title][at + 1 :])
-    return _sheet(name, grids[title][: at + 1], distinct, codes)
+    top, body = grids[title][: at + 1], grids[title][at + 1 :]
+    return _sheet(name, top, _columns(name, top, body))
 
 
 def _grid(book: Any, title: str) -> list[tuple[str, ...]]:
-    """A cell that is merged over several rows holds for each of them."""
+    """A cell that is merged over several rows holds for each of them. An error, such as #N/A, reads as in a CSV."""
+    from python_calamine import CellError
+
     sheet = book.get_sheet_by_name(title, load_merged_cells=True)
-    rows = sheet.to_python(skip_empty_area=False)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
-    return [tuple(map(_word, row)) for row in rows]
+    return [tuple([cell.value if isinstance(cell, CellError) else _word(cell) for cell in row]) for row in rows]
 
 
-def _from_lines(name: str, lines: list[str], is_known: IsKnown) -> Sheet:
-    """Lines that are the same are parsed once, which is most of the speed on a large file."""
+def _from_text(name: str, text: str, is_known: IsKnown) -> Sheet:
+    """The delimiter is the one that gives the best header."""
     found = []
     for delimiter in _DELIMITERS:
-        rows = list(islice(_rows(name, lines, delimiter, strict=False), _ROWS_SEARCHED))
+        rows: list[Row] = []
+        with suppress(csv.Error):  # A wrong delimiter can make one cell of a whole file.
+            rows.extend(islice(_reader(text, delimiter, strict=False), limits.HEADER_ROWS))
         if header := _find_header(rows, is_known):
             found.append((header[0], delimiter, rows[: header[1] + 1]))
     if not found:
-        raise _no_header(name, [[line] for line in lines[:_ROWS_SEARCHED]])
+        raise _no_header(name, [[line] for line in islice(_lines(text), limits.HEADER_ROWS)])
     _, delimiter, top = max(found, key=lambda each: each[0])
     skipped = len(top) + sum(cell.count("\n") for row in top for cell in row)
-    distinct, codes = _numbered(islice(lines, skipped, None))
-    quoted = [line for line in distinct if '"' in line]
-    if sum(1 for _ in _rows(name, [*quoted, ""], delimiter, strict=False)) > len(quoted):
-        return _sheet(name, top, _rows(name, distinct, delimiter, strict=False, whole=True), codes)
-    # A cell runs over several lines. Strictly, or a quote that is never closed would swallow the records after it.
-    body = _rows(name, lines[skipped:], delimiter, strict=True, before=skipped)
-    return _sheet(name, top, *_numbered(map(tuple, body)))
+    columns = _plain_columns(text, delimiter, top[-1], skipped) if len(text) > _CHARACTERS_WORTH_ARROW else None
+    return _sheet(name, top, columns or _columns(name, top, _body(name, text, delimiter, skipped)))
 
 
-def _rows(
-    name: str, lines: Iterable[str], delimiter: str, *, strict: bool, whole: bool = False, before: int = 0
-) -> Iterator[list[str]]:
-    reader = csv.reader(
-        lines if whole else (line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True, strict=strict
-    )
-    start = 0
+def _lines(text: str) -> Iterator[str]:
+    return (line[0] for line in re.finditer(r".*\n|.+", text))
+
+
+def _reader(text: str, delimiter: str, *, strict: bool, skipped: int = 0) -> Any:
+    return csv.reader(islice(_lines(text), skipped, None), delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _body(name: str, text: str, delimiter: str, skipped: int) -> Iterator[Row]:
+    """The rows below the header.
+
+    A lenient reader allows a space after a closing quote, but lets a quote that is never closed swallow the records
+    after it. So where any cell runs past the end of its line, the reading is strict.
+    """
+    quoted = [line for line in islice(_lines(text), skipped, None) if '"' in line] if '"' in text else []
+    try:
+        strict = sum(1 for _ in csv.reader([*quoted, ""], delimiter=delimiter, skipinitialspace=True)) <= len(quoted)
+    except csv.Error:
+        strict = True
+    reader, done = _reader(text, delimiter, strict=strict, skipped=skipped), 0
     try:
         for row in reader:
             yield row
-            start = reader.line_num
+            done = reader.line_num
     except csv.Error as error:
-        if strict or whole:
-            place = name if whole else f"{name}, line {before + start + 1}"
-            raise SymbnError(
-                f"{place}: a quote is not closed, or a cell is too long ({error})",
-                hint='A cell that starts with " must end with one, and a " inside it is written twice.',
-            ) from None
+        raise SymbnError(
+            f"{name}, line {skipped + done + 1}: a quote is not closed, or a cell is too long ({error})",
+            hint='A cell that starts with " must end with one, and a " inside it is written twice.',
+        ) from None
+
+
+def _plain_columns(text: str, delimiter: str, header: Row, skipped: int) -> list[Column] | None:
+    """The columns by Arrow, which is several times as fast as `csv`, if each line is one whole record.
+
+    Arrow keeps the spaces before a cell, so it is not used where a quote could change what they mean.
+    """
+    import pyarrow
+    from pyarrow import csv as arrow
+
+    if '"' in text and (' "' in text or '" ' in text):
+        return None
+    names = list(map(str, range(len(header))))
+    try:
+        table = arrow.read_csv(
+            pyarrow.BufferReader(text.encode()),
+            arrow.ReadOptions(use_threads=False, block_size=2**22, skip_rows=skipped, column_names=names),
+            arrow.ParseOptions(delimiter=delimiter, newlines_in_values='"' in text, ignore_empty_lines=False),
+            arrow.ConvertOptions(
+                column_types=dict.fromkeys(names, pyarrow.dictionary(pyarrow.int32(), pyarrow.string()))
+            ),
+        )
+    except pyarrow.ArrowInvalid:
+        return None
+    if not table.num_rows or skipped + table.num_rows != text.count("\n") + (text[-1] != "\n"):
+        return None
+    columns = []
+    for title, chunks in zip(header, table.columns, strict=True):
+        cells = chunks.combine_chunks()
+        words = [word.lstrip(" ") for word in cells.dictionary.to_pylist()]
+        # Arrow's own `to_numpy` would import pandas.
+        columns.append(Column(title, words, np.from_dlpack(cells.indices).astype(np.min_scalar_type(len(words)))))
+    return columns
 
 
 def _filled(row: Row) -> list[int]:
@@ -222,19 +266,18 @@ def _excerpt(row: Row) -> str:
     return f'"{text[:60]}{"…" * (len(text) > 60)}"'
 
 
-def _sheet(name: str, top: Sequence[Row], distinct: Iterable[Row], codes: Array) -> Sheet:
-    """`top` is the rows down to the header, and each row below it is the one of `distinct` that its code gives."""
-    *above, header = top
+def _columns(name: str, top: Sequence[Row], body: Iterable[Row]) -> list[Column]:
+    """`top` is the rows down to the header. A row of the body may differ from it in empty cells at its end."""
+    header = top[-1]
     width, titled = len(header), _filled(header)[-1] + 1
-    rows = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1)) + len(top) + 1
 
     def fitted() -> Iterator[Row]:
-        for at, row in enumerate(distinct):
+        for number, row in enumerate(body, len(top) + 1):
             if len(row) != width:
                 filled = _filled(row)
                 if filled and (len(row) < titled or filled[-1] >= width):
                     raise SymbnError(
-                        f"{name}, row {rows[at]}: it has {counted(len(row), 'cell')}, but the header has {titled}: "
+                        f"{name}, row {number}: it has {counted(len(row), 'cell')}, but the header has {titled}: "
                         f"{_excerpt(row)}",
                         hint="Write ? for a missing cell, and put quotes around one that holds the separator. "
                         "Remove a row that is no record.",
@@ -243,12 +286,16 @@ def _sheet(name: str, top: Sequence[Row], distinct: Iterable[Row], codes: Array)
             yield row
 
     words, cells = _numbered(chain.from_iterable(fitted()))
-    table, repeats = cells.reshape(-1, width), np.bincount(codes)
-    kept = np.array([bool(word.strip()) for word in words], bool)[table].any(axis=1)
-    by_column = np.ascontiguousarray(table.compress(kept, axis=0).T)
-    titles = [row for row in above if _filled(row)]
-    notes = (
-        [f"Passed over {counted(len(titles), 'row')} above the header, from {_excerpt(titles[0])}."] if titles else []
-    )
-    columns = [Column(title, words, column) for title, column in zip(header, by_column, strict=True)]
-    return Sheet(name, columns, repeats[kept], rows[kept], tuple(notes))
+    return [Column(title, words, codes) for title, codes in zip(header, cells.reshape(-1, width).T, strict=True)]
+
+
+def _sheet(name: str, top: Sequence[Row], columns: Sequence[Column]) -> Sheet:
+    """Without the empty rows, and with a note of what stands above the header."""
+    empty = np.ones(len(columns[0].codes), bool)
+    for _, words, codes in columns:
+        blank = [code for code in np.flatnonzero(np.bincount(codes[empty])).tolist() if not words[code].strip()]
+        empty[empty] = np.isin(codes[empty], blank)
+    kept = [column._replace(codes=column.codes[~empty]) for column in columns]
+    titles = [row for row in top[:-1] if _filled(row)]
+    notes = [f"Passed over {counted(len(titles), 'row')} above the header, from {_excerpt(row)}." for row in titles[:1]]
+    return Sheet(name, kept, np.flatnonzero(~empty) + len(top) + 1, tuple(notes))

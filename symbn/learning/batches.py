@@ -14,12 +14,13 @@ from symbn.plan.reverse import Reversed, reverse
 from symbn.plan.search import Goal, greedy_plan
 from symbn.plan.steps import SMALL_PRODUCT, Scope, push_sums
 
-SECONDS_PER_CELL = 3e-9
+_SECONDS_PER_CELL = 3e-9
 _CELLS_AT_ONCE = 8_000_000
 _MOST_RECORDS = 4096
-_MOST_CELLS = 500_000_000
 _CELLS_PER_TABLE_WORTH_SPLITTING = 1000
 _CELLS_PER_TABLE_TO_PLAN = 200_000
+_SPARSE_CELLS_PER_TABLE = 5000
+_COST_OF_A_SPARSE_CELL = 10
 
 
 class Batch(NamedTuple):
@@ -34,17 +35,21 @@ class Batch(NamedTuple):
     tables: Scope
     backward: Reversed
     cells: int
+    sparse: Array | None = None
+    """Where the plan is to run on sparse factors, the cells that it has for each record."""
 
     @property
     def is_costly(self) -> bool:
         """Whether two plans with fewer free variables would repay the time to make them."""
         per_table = self.cells // len(self.tables)
-        return self.cells > _MOST_CELLS or (
+        return self.cells > limits.RECORD_CELLS or (
             per_table > _CELLS_PER_TABLE_WORTH_SPLITTING and per_table * len(self.records) > _CELLS_PER_TABLE_TO_PLAN
         )
 
     def parts(self) -> Iterator[Array]:
         """The records, as many at a time as keeps the memory bounded."""
+        if self.sparse is not None:
+            return iter(np.split(self.records, np.flatnonzero(np.diff(self.sparse.cumsum() // _CELLS_AT_ONCE)) + 1))
         size = max(1, min(_MOST_RECORDS, _CELLS_AT_ONCE // self.cells))
         return (self.records[start : start + size] for start in range(0, len(self.records), size))
 
@@ -82,8 +87,11 @@ def incomplete(model: Model, data: Data) -> Array:
     return np.asarray(data.missing[sorted(data.gaps.difference(model.decisions))].any(axis=0))
 
 
-def batches_for(model: Model, data: Data) -> list[Batch]:
-    """Batches of the incomplete records. Fewer records lack fewer variables, so a costly batch is split in two."""
+def batches_for(model: Model, data: Data, *, sparse: bool = False) -> list[Batch]:
+    """Batches of the incomplete records. Fewer records lack fewer variables, so a costly batch is split in two.
+
+    If it may be `sparse`, that is tried first. Forecasts need the cells that a record rules out, so theirs may not.
+    """
     chance = np.array(sorted(data.gaps.difference(model.decisions)), int)
     records = np.flatnonzero(incomplete(model, data))
     if not len(records):
@@ -96,12 +104,26 @@ def batches_for(model: Model, data: Data) -> list[Batch]:
         gaps = lacking[:, records]
         batch = batch_of(model, records, tuple(chance[gaps.any(axis=1)].tolist()))
         if batch.is_costly and (gaps[:, 0] != gaps[:, -1]).any():
-            pending += np.array_split(records, 2)
-            continue
+            if not (sparse and (thinned := _thinned(model, data, batch))):
+                pending += np.array_split(records, 2)
+                continue
+            batch = thinned
         batches.append(batch)
         spent += work([batch])
         _check_size(data, batch, spent)
     return batches
+
+
+def _thinned(model: Model, data: Data, batch: Batch) -> Batch | None:
+    """The batch on sparse factors, if that is cheap."""
+    logs = {v: data.missing[v, batch.records] * np.float32(np.log(model.sizes[v])) for v in batch.free}
+    cells = np.full(len(batch.records), float(sum(model.cells(model.families[table]) for table in batch.tables)))
+    for step in batch.backward.plan.steps:
+        cells += np.exp(np.minimum(sum(logs.get(variable, 0) for variable in step.scope + step.eliminated), 50))
+    cost = int(_COST_OF_A_SPARSE_CELL * cells.mean())
+    if cells.max() > 4 * _CELLS_AT_ONCE or cells.mean() > _SPARSE_CELLS_PER_TABLE * len(batch.tables):
+        return None
+    return batch._replace(cells=cost, sparse=cells) if cost < batch.cells else None
 
 
 def forecasting(
@@ -126,7 +148,7 @@ def work(batches: Sequence[Batch]) -> int:
 
 
 def _check_size(data: Data, batch: Batch, cells: int) -> None:
-    if batch.cells > _MOST_CELLS or cells > limits.SECONDS / SECONDS_PER_CELL:
+    if batch.cells > limits.RECORD_CELLS or cells > limits.SECONDS / _SECONDS_PER_CELL:
         raise LimitError(
             f"summing over what the records of {data.name} lack is too large a job: "
             f"the plan for row {data.rows[batch.records].min()} has width {batch.backward.plan.width - 1}",

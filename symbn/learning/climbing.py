@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from symbn import limits
 from symbn.errors import SymbnError
 from symbn.graph.dag import Dag
 from symbn.learning.data import Data, cross_table, grouped, present, strata
@@ -16,7 +17,6 @@ from symbn.model.table import Array
 ScoreName: TypeAlias = Literal["bic", "bdeu"]
 Kind: TypeAlias = Literal["add", "remove", "reverse"]
 
-_MOST_ENTRIES = 1_000_000
 _PATIENCE = 50
 _LEAST_GAIN = 1e-6
 
@@ -125,7 +125,7 @@ def _gains(data: Data, search: Search, child: int, parents: Sequence[int], other
         is_parent, rest = other in parents, [parent for parent in parents if parent != other]
         rows, size = _cells(data, rest), len(data.variables[other].states)
         if not is_parent and (
-            full or other == child or size == 1 or rows * _cells(data, [other, child]) > _MOST_ENTRIES
+            full or other == child or size == 1 or rows * _cells(data, [other, child]) > limits.SEARCHED_ENTRIES
         ):
             continue
         counts = cross_table(data, rest, strata(data, rest) if is_parent else numbered, other, child)

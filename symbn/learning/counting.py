@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from math import log
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -120,12 +119,3 @@ def rounded_table(entries: Array, prior: Prior) -> Table:
     weights = np.maximum(np.rint(entries * 10**DECIMALS).astype(np.int64), int(any(prior)))
     largest = np.arange(entries.shape[-1]) == entries.argmax(axis=-1, keepdims=True)
     return from_weights(weights + largest * (10**DECIMALS - weights.sum(axis=-1, keepdims=True)))
-
-
-def logarithms(table: Table) -> Array:
-    """ln of each entry, also of those too small for a float."""
-    weights, totals = (
-        np.vectorize(log, otypes=[float])(part) if part.dtype == object else np.log(part)
-        for part in (np.where(table.support, table.weights, 1), table.totals)
-    )
-    return np.where(table.support, weights - totals, -np.inf)

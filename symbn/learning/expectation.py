@@ -15,12 +15,14 @@ import numpy as np
 from symbn.learning.batches import Batch, forecasting, incomplete
 from symbn.learning.counting import Counts, shape_of
 from symbn.learning.data import MISSING, Data, positions
+from symbn.learning.sparse import Sparse
 from symbn.model.model import Model
 from symbn.model.table import Array, Table
 from symbn.numeric.arithmetic import Arithmetic, Factor, spread
 from symbn.numeric.contract import contract
 from symbn.numeric.evaluate import run
 from symbn.numeric.integers import INTEGERS
+from symbn.numeric.logarithms import ln
 from symbn.plan.steps import Step
 
 Arrays: TypeAlias = Mapping[int, Array]
@@ -37,6 +39,11 @@ class _Numbers(NamedTuple):
 
     def indicator(self, allowed: Array) -> Array:
         return np.where(allowed, 0.0, -np.inf) if self.logarithms else allowed.astype(np.int8).astype(self.dtype)
+
+    def sparse(self, allowed: Mapping[int, Array], count: int) -> Sparse:
+        widths = {variable: states.sum(axis=0) for variable, states in allowed.items()}
+        times, plus = (np.add, np.logaddexp) if self.logarithms else (np.multiply, np.add)
+        return Sparse(allowed, widths, count, times, plus, self.indicator(np.array(False)))
 
     def combine(self, step: Step, operands: Sequence[Factor]) -> Factor:
         if not self.logarithms:
@@ -64,11 +71,6 @@ def _log_sum(terms: Array, axes: tuple[int, ...]) -> Array:
     return ln(np.exp(terms - largest).sum(axes)) + largest.squeeze(axes)  # type: ignore[no-any-return]
 
 
-def ln(array: Array) -> Array:
-    with np.errstate(divide="ignore"):
-        return np.asarray(np.log(array))
-
-
 def _by_record(model: Model, variable: int, table: Array, batch: Batch, cells: Array) -> tuple[Array, Array | None]:
     """A table with its free axes first and the others as one, and each record's place on that axis if it has any."""
     family = model.families[variable]
@@ -86,12 +88,16 @@ def _pass(model: Model, data: Data, batch: Batch, records: Array, tables: Arrays
         array, index = _by_record(model, variable, tables[variable], batch, cells)
         shape = (*array.shape[:-1], len(records))
         arrays.append(np.broadcast_to(array, shape) if index is None else array.take(index, axis=-1))
-    for variable in batch.free:
-        states = np.arange(model.sizes[variable])[:, None]
-        arrays.append(numbers.indicator((cells[variable] == states) | (cells[variable] == MISSING)))
+    allowed = {v: (cells[v] == np.arange(model.sizes[v])[:, None]) | (cells[v] == MISSING) for v in batch.free}
+    arrays += map(numbers.indicator, allowed.values())
     known = {slot: Factor(plan.scopes[slot], array, None) for slot, array in enumerate(arrays)}
     known[seed] = Factor(plan.scopes[seed], numbers.indicator(np.ones(len(records), bool)), None)
-    total, *adjoints = run(plan, known, cast(Arithmetic, numbers))
+    if batch.sparse is None:
+        total, *adjoints = run(plan, known, cast(Arithmetic, numbers))
+    else:
+        sparse = numbers.sparse(allowed, len(records))
+        known = {slot: sparse.packed(factor) for slot, factor in known.items()}
+        total, *adjoints = map(sparse.unpacked, run(plan, known, cast(Arithmetic, sparse)))
     lined_up = [spread(adjoint, plan.scopes[slot]) for slot, adjoint in zip(wanted, adjoints, strict=True)]
     return _Pass(records, total.array, [arrays[slot] for slot in wanted], lined_up)
 

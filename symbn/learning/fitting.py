@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from msgspec.structs import replace
 
+from symbn import limits
 from symbn.errors import SymbnError
 from symbn.learning.batches import Batch, batches_for, incomplete, work
 from symbn.learning.completions import Completion, completions
@@ -20,7 +21,6 @@ from symbn.learning.counting import (
     exact_table,
     family_counts,
     float_table,
-    logarithms,
     pooled,
     rounded_table,
     shape_of,
@@ -30,19 +30,18 @@ from symbn.learning.expectation import (
     Arrays,
     exact_counts,
     expected_counts,
-    ln,
     log_likelihood,
     observed_counts,
     record_logs,
 )
 from symbn.model.model import Model
 from symbn.model.table import Table, from_weights
+from symbn.numeric.logarithms import ln, logarithms
 
 Progress: TypeAlias = Callable[[float, float], None] | None
 Tables: TypeAlias = Mapping[int, Table]
 Start: TypeAlias = Literal["own", "softened", "random"]
 
-MOST_STEPS = 5000
 STEPS_KEPT = 3
 _RESTARTS = 4
 _EXACT_STEPS = 10
@@ -158,7 +157,7 @@ def _uniform(model: Model, variable: int) -> Table:
 
 
 def _runs(model: Model, data: Data, learned: Sequence[int], options: Options, progress: Progress) -> list[Run]:
-    batches = batches_for(model, data)
+    batches = batches_for(model, data, sparse=True)
     job = _Job(model, data, batches, observed_counts(model, data, batches), options)
     own = {variable: table for variable in learned if (table := model.tables[variable]) is not None}
     for tie in options.ties:
@@ -249,7 +248,7 @@ def _run(job: _Job, start: Start, initial: Tables, advance: Callable[[float], No
         # The start need not respect the ties, so the first step may go down.
         gain = (objective[-1] - objective[-2]) / (1 + abs(objective[-1])) if steps > 1 else inf
         converged = gain <= tolerance
-        if steps == (iterations or MOST_STEPS) or (converged and iterations is None):
+        if steps == (iterations or limits.EM_STEPS) or (converged and iterations is None):
             break
         advance(steps / iterations if iterations else min(1, max(0, log(min(gain, 1)) / log(tolerance))))
         fractions = exact and steps < _EXACT_STEPS and exact_counts(model, data, batches, observed, exact, affordable)

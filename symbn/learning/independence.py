@@ -8,10 +8,10 @@ import numpy as np
 
 from symbn.graph.dag import Dag, reachable
 from symbn.learning.data import Data, cross_table, strata
-from symbn.learning.expectation import ln
 from symbn.learning.fitting import Progress
 from symbn.model.model import Model
 from symbn.model.table import Array
+from symbn.numeric.logarithms import ln
 
 LEVEL = 0.05
 """The chance of reporting any contradiction, if the network is right."""

@@ -1,24 +1,22 @@
 """How well tables predict records: the log-likelihood, the Brier score and calibration."""
 
 from collections.abc import Iterable, Iterator
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
+from symbn import limits
 from symbn.errors import LimitError, SymbnError, counted
 from symbn.learning.batches import batches_for
-from symbn.learning.counting import logarithms
 from symbn.learning.data import Data
 from symbn.learning.expectation import forecasts, record_logs
 from symbn.learning.fitting import Options, Progress, fit
 from symbn.model.model import Model
 from symbn.model.table import Array
+from symbn.numeric.logarithms import logarithms
 
 BINS = 10
-_MOST_CASES_TO_FOLD = 10**9 - 1
-_Z = NormalDist().inv_cdf(0.975)
 
 
 class Tally(NamedTuple):
@@ -67,8 +65,8 @@ def held_out(data: Data, folds: int, seed: int) -> Iterator[Array]:
             f"{counted(data.total, 'record')} cannot be dealt into {counted(folds, 'fold')}",
             hint="There must be two folds or more, and a record for each.",
         )
-    if data.total > _MOST_CASES_TO_FOLD:
-        raise LimitError(f"cross-validation takes at most {_MOST_CASES_TO_FOLD:,} records")
+    if data.total > limits.FOLDED_CASES:
+        raise LimitError(f"cross-validation takes at most {limits.FOLDED_CASES:,} records")
     random, left = np.random.default_rng(seed), data.counts
     for remaining in range(folds, 0, -1):
         fold = random.multivariate_hypergeometric(left, int(left.sum()) // remaining)
@@ -97,10 +95,3 @@ def baseline(data: Data, variable: int) -> float:
     seen = ~data.missing[variable]
     counts = np.bincount(data.cells[variable, seen], data.counts[seen])
     return float(1 - ((counts / counts.sum()) ** 2).sum())
-
-
-def wilson(successes: float, trials: float) -> tuple[float, float]:
-    """Wilson's 95% interval for a proportion."""
-    middle = (successes + _Z**2 / 2) / (trials + _Z**2)
-    half = _Z * (successes * (trials - successes) / trials + _Z**2 / 4) ** 0.5 / (trials + _Z**2)
-    return (middle - half if successes else 0.0), (middle + half if successes < trials else 1.0)

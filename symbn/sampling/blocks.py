@@ -11,15 +11,15 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from symbn import limits
 from symbn.errors import SymbnError, listing
 from symbn.graph.dag import reachable
 from symbn.graph.elimination import cliques, interaction_graph, min_fill
 from symbn.model.table import Array
+from symbn.numeric.logarithms import logarithms
 from symbn.plan.relevance import Selection, restrict
 from symbn.plan.steps import Scope
-from symbn.sampling.forward import logarithms
 
-_CELLS_OF_A_BLOCK = 30_000
 _CELLS_OF_A_LOOSE_BLOCK = 2000
 _VARIABLES_OF_A_LOOSE_BLOCK = 40
 _NEARLY_ZERO = log(0.02)
@@ -81,7 +81,7 @@ def blocks_of(selection: Selection, tables: Tables) -> list[Block]:
         if variable not in block_of:
             tied = sorted(reachable(neighbours, [variable]))
             block = _eliminated(tied, tables)
-            if len(tied) > 1 and _cells(block, sizes) > _CELLS_OF_A_BLOCK:
+            if len(tied) > 1 and _cells(block, sizes) > limits.GIBBS_BLOCK_CELLS:
                 own = [model.names[v] for v in tied if v < len(model.names) - len(model.gates)]
                 raise NoEstimateError(
                     f"there is no usable estimate: zeros tie {listing(own, 6)} together, so a Gibbs chain could be "

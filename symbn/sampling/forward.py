@@ -1,6 +1,6 @@
 """Forward sampling, parents first, a batch of samples at a time. Weights are logarithms, so they never underflow."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import log
 from typing import NamedTuple, TypeAlias
 
@@ -10,9 +10,12 @@ from numpy.random import Generator
 from symbn.model.gates import States
 from symbn.model.model import Model
 from symbn.model.table import Array, Table
+from symbn.numeric.logarithms import ln, logarithms
 
 World: TypeAlias = dict[int, Array]
 """Each variable's state in each sample of a batch."""
+Watch: TypeAlias = Callable[[float], None]
+"""Told the share of the work that is done. It may stop the work by raising."""
 
 _CELLS_IN_A_BATCH = 2**23
 _LARGEST_BATCH = 2**14
@@ -34,19 +37,6 @@ def parents_first(model: Model, variables: Iterable[int]) -> list[int]:
     return [variable for variable in model.graph.order if variable in wanted]
 
 
-def logarithms(table: Table) -> Array:
-    """The table's entries as logarithms. They come from its integers, so 1e-400 is not taken for zero."""
-    if "logarithms" not in table.conversions:
-        table.conversions["logarithms"] = _log(table.weights) - _log(table.totals)
-    return table.conversions["logarithms"]  # type: ignore[no-any-return]
-
-
-def _log(integers: Array) -> Array:
-    if integers.dtype == object:
-        return np.reshape([log(n) if n else -np.inf for n in integers.flat], integers.shape)
-    return np.log(integers, where=integers > 0, out=np.full(integers.shape, -np.inf))
-
-
 class _Rows(NamedTuple):
     """A table, cut to the states that the evidence allows."""
 
@@ -63,7 +53,7 @@ def _rows(table: Table, allowed: tuple[int, ...] | None) -> _Rows:
         cumulative = table.weights.reshape(-1, size)[:, states].cumsum(axis=1)
         totals = cumulative[:, -1:]
         thresholds = np.ascontiguousarray((cumulative / np.maximum(totals, 1)).T, float)
-        table.conversions[key] = _Rows(states, thresholds, (_log(totals) - _log(table.totals.reshape(-1, 1))).ravel())
+        table.conversions[key] = _Rows(states, thresholds, (ln(totals) - ln(table.totals.reshape(-1, 1))).ravel())
     return table.conversions[key]  # type: ignore[no-any-return]
 
 
@@ -110,11 +100,14 @@ def extend(model: Model, variables: Sequence[int], observed: States, start: Batc
     return Batch(world, log_weights)
 
 
-def batches(model: Model, variables: Sequence[int], observed: States, count: int, random: Generator) -> Iterator[Batch]:
+def batches(
+    model: Model, variables: Sequence[int], observed: States, count: int, random: Generator, watch: Watch
+) -> Iterator[Batch]:
     """Likelihood weighting; with nothing observed, prior sampling."""
     size = batch_size(len(variables))
     for done in range(0, count, size):
         yield extend(model, variables, observed, Batch({}, np.zeros(min(size, count - done))), random)
+        watch(min(1, (done + size) / count))
 
 
 def choose(weights: Array, random: Generator) -> Array:

@@ -16,7 +16,7 @@ from symbn.model.table import Array
 from symbn.plan.relevance import Selection
 from symbn.plan.steps import Scope
 from symbn.sampling.blocks import Block, LogTable, Tables, members
-from symbn.sampling.forward import Batch, batch_size, choose, extend, parents_first
+from symbn.sampling.forward import Batch, Watch, batch_size, choose, extend, parents_first
 
 _CANDIDATE_STARTS = 2000
 
@@ -185,7 +185,7 @@ def _starts(selection: Selection, updates: Sequence[Sequence[_Bucket]], chains: 
 
 
 def walk(
-    selection: Selection, tables: Tables, blocks: Sequence[Block], plan: Schedule, random: Generator
+    selection: Selection, tables: Tables, blocks: Sequence[Block], plan: Schedule, random: Generator, watch: Watch
 ) -> Iterator[Batch]:
     """Batches of the free and the fixed variables. Sample i of a batch is from chain i mod chains."""
     row = {variable: at for at, variable in enumerate(tables.sizes)}
@@ -195,18 +195,19 @@ def walk(
     crowds = _crowds([buckets[0] for buckets in compress(updates, alone)])
     others = [buckets for buckets, single in zip(updates, alone, strict=True) if not single]
 
-    def sweep() -> Array:
+    def sweep(number: int) -> Array:
         for crowd in crowds:
             _resample_crowd(crowd, state, random)
         for buckets in others:
             _resample(buckets, state, random)
+        watch((number + 1) / (plan.burn_in + plan.sweeps))
         return state.astype(np.int32)
 
-    for _ in range(plan.burn_in):
-        sweep()
+    for number in range(plan.burn_in):
+        sweep(number)
     step = max(1, batch_size(len(selection.model.variables)) // plan.chains)
     for done in range(0, plan.sweeps, step):
-        visited = np.hstack([sweep() for _ in range(min(step, plan.sweeps - done))])
+        visited = np.hstack([sweep(plan.burn_in + at) for at in range(done, min(done + step, plan.sweeps))])
         batch = _fixed(selection, visited.shape[1])
         batch.world.update({v: np.take(selection.states_of(v), visited[at]) for v, at in row.items()})
         yield batch

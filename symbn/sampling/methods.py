@@ -15,7 +15,7 @@ from symbn.model.table import Array
 from symbn.plan.relevance import Selection
 from symbn.plan.steps import Scope
 from symbn.sampling.blocks import NoEstimateError, Tables, blocks_of, members
-from symbn.sampling.forward import batches, extend, scouts
+from symbn.sampling.forward import Watch, batches, extend, scouts
 from symbn.sampling.gibbs import Schedule, schedule, walk
 from symbn.sampling.tally import Chained, Estimates, Target, Weighted
 
@@ -25,6 +25,15 @@ _FEWEST_FOR_GIBBS = 100
 _LARGEST_SHARE_MISSED = 0.25
 _SCOUTS = 2048
 _EXACT = "leave out `using` for the exact answer."
+
+
+class Job(NamedTuple):
+    """What to estimate, and from how many samples."""
+
+    targets: Sequence[Target]
+    samples: int
+    random: Generator
+    watch: Watch
 
 
 class Run(NamedTuple):
@@ -40,12 +49,11 @@ class Run(NamedTuple):
     blocks: Sequence[Scope] = ()
 
 
-def rejection(
-    model: Model, variables: Sequence[int], given: Event, targets: Sequence[Target], count: int, random: Generator
-) -> Run:
+def rejection(model: Model, variables: Sequence[int], given: Event, job: Job) -> Run:
     """Draw from the prior, and keep the samples that agree with the evidence."""
+    targets, count, random, watch = job
     tallies, kept = [Weighted(model, target) for target in targets], 0
-    for batch in batches(model, variables, {}, count, random):
+    for batch in batches(model, variables, {}, count, random, watch):
         weights = np.broadcast_to(holds(given, batch.world), batch.log_weights.shape).astype(float)
         kept += int(weights.sum())
         for tally in tallies:
@@ -58,12 +66,11 @@ def rejection(
     return Run([tally.estimates() for tally in tallies], count, kept)
 
 
-def weighting(
-    model: Model, variables: Sequence[int], observed: States, targets: Sequence[Target], count: int, random: Generator
-) -> Run:
+def weighting(model: Model, variables: Sequence[int], observed: States, job: Job) -> Run:
     """Hold the evidence, and weigh each sample by its likelihood."""
+    targets, count, random, watch = job
     tallies, scale = [Weighted(model, target) for target in targets], -np.inf
-    for batch in batches(model, variables, observed, count, random):
+    for batch in batches(model, variables, observed, count, random, watch):
         if np.isfinite(scale := max(scale, batch.log_weights.max())):
             weights = np.exp(batch.log_weights - scale)
             for tally in tallies:
@@ -73,7 +80,7 @@ def weighting(
         raise NoEstimateError(f"there is no usable estimate: all of the {count:,} weights are zero", hint=hint)
     missed = [Weighted(model, target) for target in targets]
     if observed:
-        _scout(model, variables, observed, missed, scale, count, random)
+        _scout(model, variables, observed, missed, scale, job)
     found = [tally.estimates(rest) for tally, rest in zip(tallies, missed, strict=True)]
     # Whether weights can be trusted depends on the group, and the groups are the same for every target.
     effective = found[0].effective[:, :1]
@@ -90,24 +97,19 @@ def weighting(
 
 
 def _scout(
-    model: Model,
-    variables: Sequence[int],
-    observed: States,
-    missed: Sequence[Weighted],
-    scale: float,
-    count: int,
-    random: Generator,
+    model: Model, variables: Sequence[int], observed: States, missed: Sequence[Weighted], scale: float, job: Job
 ) -> None:
     """Tally, on the samples' scale, the worlds that outweigh every sample. Equal weights alone cannot rule them out."""
-    batch, usual = scouts(model, variables, observed, _SCOUTS, random)
-    logs = batch.log_weights - scale + np.log(count / _SCOUTS)
+    batch, usual = scouts(model, variables, observed, _SCOUTS, job.random)
+    logs = batch.log_weights - scale + np.log(job.samples / _SCOUTS)
     weights: Array = np.where(usual > scale + 1e-6, np.exp(np.minimum(logs, 100)), 0)
     for tally in missed if weights.any() else ():
         tally.add(batch, weights, 0)
 
 
-def chains(selection: Selection, rest: Sequence[int], targets: Sequence[Target], count: int, random: Generator) -> Run:
+def chains(selection: Selection, rest: Sequence[int], job: Job) -> Run:
     """Gibbs sampling of the selection. The `rest` have no evidence below them, so they are drawn forward from it."""
+    targets, count, random, watch = job
     model, plan = selection.model, schedule(count)
     if count < _FEWEST_FOR_GIBBS:
         raise NoEstimateError(
@@ -120,7 +122,7 @@ def chains(selection: Selection, rest: Sequence[int], targets: Sequence[Target],
     tallies = [Chained(model, target, plan.chains) for target in targets]
     # A chain that is stuck on any variable biases the answer, even if the answer's own R-hat looks well.
     watched = [Chained(model, Target((variable,)), plan.chains) for variable in selection.sizes]
-    for batch in walk(selection, tables, blocks, plan, random):
+    for batch in walk(selection, tables, blocks, plan, random, watch):
         whole = extend(model, rest, {}, batch, random)
         for tally in (*tallies, *watched):
             tally.add(whole)

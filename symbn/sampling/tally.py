@@ -7,10 +7,9 @@ import numpy as np
 from symbn.model.events import ALWAYS, Event, holds
 from symbn.model.model import Model
 from symbn.model.table import Array
+from symbn.numeric.proportions import Z, wilson
 from symbn.plan.steps import Scope
 from symbn.sampling.forward import Batch, index_of
-
-_Z = 1.959964
 
 
 class Target(NamedTuple):
@@ -85,8 +84,8 @@ class Weighted:
             variances = ((ours + spare**2) * (1 - means) ** 2 + (squares - ours + spare**2) * means**2) / totals**2
             moved = means if missed is None else (hits + missed.sums[..., 1]) / (totals + missed.totals)
             eased = (hits + spare) / (totals + 2 * spare)
-            lows, highs = _wilson(means, eased * (1 - eased) / variances, _Z)
-            shift = _Z * (moved - means)
+            lows, highs = wilson(means, eased * (1 - eased) / variances)
+            shift = Z * (moved - means)
             lows, highs = np.maximum(lows + np.minimum(shift, 0), 0), np.minimum(highs + np.maximum(shift, 0), 1)
             errors = np.sqrt(variances + (moved - means) ** 2)
         return Estimates(means, errors, lows, highs, *np.broadcast_arrays(effective, hits, totals))
@@ -126,14 +125,6 @@ class Chained:
             effective = np.where(single > 0, np.minimum(single / spread, totals), totals * slowest)
             errors = np.where(single > 0, np.sqrt(single / effective), np.minimum(1 / effective, 0.5))
             # Student's t for the chains' degrees of freedom, by the first terms of its series.
-            t = _Z + (_Z**3 + _Z) / (4 * (chains - 1)) + (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / (96 * (chains - 1) ** 2)
-            lows, highs = _wilson(means, effective, t)
+            t = Z + (Z**3 + Z) / (4 * (chains - 1)) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * (chains - 1) ** 2)
+            lows, highs = wilson(means, effective, t)
         return Estimates(means, errors, lows, highs, *np.broadcast_arrays(effective, hits, totals))
-
-
-def _wilson(means: Array, counts: Array, z: float) -> tuple[Array, Array]:
-    """Wilson's score interval, which keeps its coverage near 0 and 1."""
-    share = z**2 / counts
-    centre = (means + share / 2) / (1 + share)
-    half = np.sqrt(share * means * (1 - means) + share**2 / 4) / (1 + share)
-    return np.where(means == 0, 0, np.maximum(centre - half, 0)), np.where(means == 1, 1, np.minimum(centre + half, 1))

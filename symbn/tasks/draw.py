@@ -21,7 +21,7 @@ from symbn.sampling.replay import Conditional, GibbsStep, OutOfNumbersError, Sam
 from symbn.sampling.tally import Target
 from symbn.tasks.drawable import check_sampler, refuse_order, require_tables
 from symbn.tasks.evidence import act, can_happen, impossible
-from symbn.tasks.probability import axes_of, refuse_too_many_rows, rows_of
+from symbn.tasks.probability import axes_of, headline, refuse_too_many_rows, rows_of
 from symbn.tasks.problem import Problem
 
 _DRAWS_BEFORE_GIVING_UP = 20_000
@@ -123,18 +123,6 @@ def targets_of(model: Model, question: Probability | Marginals) -> list[Target]:
         return [Target((variable,)) for variable in own_variables(model)]
     refuse_too_many_rows(model, axes_of(question))
     return [Target(axes_of(question), question.each, question.event)]
-
-
-def headline(model: Model, question: Probability | Marginals) -> int | None:
-    """Which cell stands for the answer: the event's, or for bare Booleans the all-true one."""
-    if isinstance(question, Marginals) or question.each:
-        return None
-    index = 0
-    for variable in question.over:
-        if (true := model.variables[variable].true) is None:
-            return None
-        index = 2 * index + true
-    return index
 
 
 def draw(problem: Problem, question: Draw) -> Drawn | Blanketed:

@@ -1,7 +1,9 @@
 """A probability, or every marginal, estimated by sampling."""
 
+import time
 from collections.abc import Iterator, Sequence
 from itertools import product
+from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,20 +13,22 @@ from symbn.model.events import ALWAYS, Event, variables_of
 from symbn.model.gates import States, own_variables
 from symbn.model.model import Model
 from symbn.model.questions import Marginals, Probability, Sampler
+from symbn.numeric.evaluate import Resources
 from symbn.plan.relevance import narrow, select
 from symbn.plan.zeros import possible_states
 from symbn.sampling import methods, replay
 from symbn.sampling.blocks import NoEstimateError
-from symbn.sampling.forward import parents_first
-from symbn.sampling.methods import Run
+from symbn.sampling.forward import Watch, parents_first
+from symbn.sampling.methods import Job, Run
 from symbn.sampling.tally import Estimates, Target
-from symbn.tasks.draw import Counted, count_samples, headline, targets_of
+from symbn.tasks.draw import Counted, count_samples, targets_of
 from symbn.tasks.drawable import check_sampler, refuse_order, require_tables
 from symbn.tasks.evidence import act, can_happen, condition, impossible
-from symbn.tasks.probability import rows_of
+from symbn.tasks.probability import headline, rows_of
 from symbn.tasks.problem import Problem
 
 _SECONDS_TO_RULE_OUT = 2.0
+_SECONDS_TO_TAKE_THE_PACE = 1.0
 
 
 class Cell(NamedTuple):
@@ -102,16 +106,16 @@ def estimate(problem: Problem, question: Probability | Marginals, sampler: Sampl
     asked = [variable for target in targets for variable in (*target.axes, *variables_of(target.event))]
     drawn = parents_first(model, model.graph.ancestors([*asked, *observed]))
     require_tables(model, drawn)
-    own, count = own_variables(model), int(sampler.samples)
-    random = np.random.default_rng(sampler.seed)
+    own = own_variables(model)
+    job = Job(targets, int(sampler.samples), np.random.default_rng(sampler.seed), _watch(problem.settings.resources))
     try:
         if sampler.kind == "gibbs":
             _refuse_impossible(problem, acted, question.given, surely=True)
-            run = _gibbs(model, observed, drawn, asked, targets, count, random)
+            run = _gibbs(model, observed, drawn, asked, job)
         elif sampler.kind == "weighting":
-            run = methods.weighting(model, drawn, observed, targets, count, random)
+            run = methods.weighting(model, drawn, observed, job)
         else:
-            run = methods.rejection(model, [v for v in drawn if v in own], question.given, targets, count, random)
+            run = methods.rejection(model, [v for v in drawn if v in own], question.given, job)
     except NoEstimateError:
         _refuse_impossible(problem, acted, question.given, surely=False)
         raise
@@ -124,21 +128,34 @@ def estimate(problem: Problem, question: Probability | Marginals, sampler: Sampl
     return Estimate(question, sampler, model, observed, [v for v in drawn if v in own], targets, run, step)
 
 
-def _gibbs(
-    model: Model,
-    observed: States,
-    drawn: Sequence[int],
-    asked: Sequence[int],
-    targets: Sequence[Target],
-    count: int,
-    random: np.random.Generator,
-) -> Run:
+def _watch(resources: Resources) -> Watch:
+    """Report progress, and refuse as soon as the pace so far shows that the rest would pass the time limit."""
+    start = time.thread_time()
+
+    def watch(share: float) -> None:
+        if resources.progress is not None:
+            resources.progress(share, 1)
+        spent = time.thread_time() - start
+        if (
+            share < 1
+            and spent > min(_SECONDS_TO_TAKE_THE_PACE, resources.seconds)
+            and spent / share > resources.seconds
+        ):
+            raise LimitError(
+                f"these samples would take about {ceil(spent / share):,} s, and {resources.seconds:g} s are allowed",
+                hint="Draw fewer samples, or allow more with --seconds.",
+            )
+
+    return watch
+
+
+def _gibbs(model: Model, observed: States, drawn: Sequence[int], asked: Sequence[int], job: Job) -> Run:
     """Only the evidence's ancestors need a chain, and of them only those that the evidence leaves linked."""
     core = model.graph.ancestors(observed)
     rest = [variable for variable in drawn if variable not in core]
     needed = dict.fromkeys([*asked, *(parent for variable in rest for parent in model.graph.parents[variable])])
     whole = select(model, tuple(variable for variable in needed if variable in core), observed, "barren")
-    return methods.chains(narrow(whole, possible_states(whole), "irrelevant"), rest, targets, count, random)
+    return methods.chains(narrow(whole, possible_states(whole), "irrelevant"), rest, job)
 
 
 def _refuse_impossible(problem: Problem, model: Model, given: Event, *, surely: bool) -> None:

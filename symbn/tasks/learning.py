@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from symbn import limits
 from symbn.errors import SymbnError, counted, listing
 from symbn.graph.dag import Dag
 from symbn.learning.climbing import Climb, Search, climb
 from symbn.learning.data import Data
 from symbn.learning.equivalence import Arc, compelled
-from symbn.learning.fitting import MOST_STEPS, Fit, Options, Progress, fit
+from symbn.learning.fitting import Fit, Options, Progress, fit
 from symbn.model.changes import with_values
 from symbn.model.model import Model
 from symbn.model.names import model_row_text
@@ -160,7 +161,7 @@ def _notes(model: Model, fitted: Fit, options: Options) -> Iterator[str]:
             "order. Give starting tables to say which is which."
         )
     if options.iterations is None and not run.converged:
-        yield f"EM had not converged after {MOST_STEPS:,} steps. Learn again from the saved network to go on."
+        yield f"EM had not converged after {limits.EM_STEPS:,} steps. Learn again from the saved network to go on."
     if options.iterations is not None and run.exact_steps < options.iterations:
         exact = f"after {counted(run.exact_steps, 'exact step')}" if run.exact_steps else "from the first step"
         yield f"Exact fractions would be too long, so EM used floats {exact}."

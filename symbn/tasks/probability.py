@@ -10,7 +10,7 @@ from symbn.errors import LimitError, TooManyTermsError, counted
 from symbn.model.events import Is, conjuncts
 from symbn.model.gates import States, observe
 from symbn.model.model import Model
-from symbn.model.questions import Probability
+from symbn.model.questions import Marginals, Probability
 from symbn.numeric.arithmetic import Arithmetic, Factor, expand
 from symbn.numeric.evaluate import sum_to
 from symbn.plan.relevance import Drop, restrict
@@ -44,14 +44,8 @@ class Posterior(NamedTuple):
     @property
     def value(self) -> Scalar:
         """The event's probability; for bare Booleans, the all-true entry. Otherwise there is no single value."""
-        if self.values is None or self.question.each:
-            return None
-        index = 0
-        for variable in self.question.over:
-            if (true := self.model.variables[variable].true) is None:
-                return None
-            index = 2 * index + true
-        return self.values[index]
+        index = headline(self.model, self.question)
+        return None if self.values is None or index is None else self.values[index]
 
     def fields(self) -> dict[str, Any]:
         fields = {"value": self.value, "rows": rows_of(self.model, self.question, self.values or ())}
@@ -62,6 +56,18 @@ class Posterior(NamedTuple):
             fields["multiplications"] = sum(plan.multiplications for plan in plans)
             fields["largest_factor"] = max(plan.cells(step.result) for plan in plans for step in plan.steps)
         return fields
+
+
+def headline(model: Model, question: Probability | Marginals) -> int | None:
+    """Which of `Posterior.values` stands for the answer: the event's, or for bare Booleans the all-true one."""
+    if isinstance(question, Marginals) or question.each:
+        return None
+    index = 0
+    for variable in question.over:
+        if (true := model.variables[variable].true) is None:
+            return None
+        index = 2 * index + true
+    return index
 
 
 def rows_of(model: Model, question: Probability, values: Sequence[Scalar]) -> list[dict[str, Any]]:

@@ -10,9 +10,10 @@ from symbn.errors import SymbnError, listing
 from symbn.learning.data import Data, grouped
 from symbn.learning.fitting import Options, Progress
 from symbn.learning.independence import Tests, contradictions
-from symbn.learning.scoring import BINS, Tally, added, baseline, cross_validated, tally, wilson
+from symbn.learning.scoring import BINS, Tally, added, baseline, cross_validated, tally
 from symbn.model.changes import with_values
 from symbn.model.model import Model
+from symbn.numeric.proportions import wilson
 from symbn.tasks.summary import chance_variables
 
 
@@ -72,10 +73,11 @@ class Scores(NamedTuple):
         variable, bins = self.model.variables[self.calibrated], sums.bins.sum(axis=0).tolist()
         states = [variable.true or 0] if len(variable.states) == 2 else range(len(variable.states))
         return [
-            Bin(variable.states[state], at / BINS, (at + 1) / BINS, int(n), total / n, hits / n, *wilson(hits, n))
+            Bin(variable.states[state], at / BINS, (at + 1) / BINS, int(n), total / n, hits / n, low, high)
             for state in states
             for at, (n, total, hits) in enumerate(bins[state])
             if n
+            for low, high in [map(float, wilson(hits / n, n))]
         ]
 
     def fields(self) -> dict[str, Any]:

@@ -63,7 +63,23 @@ def test_on_the_commute_rejection_fails_where_weighting_succeeds():
     assert max(weighting.y[-1], gibbs.y[-1]) < 0.03 < rejection.y[-1]
 
 
-@pytest.mark.parametrize("question", ["MPE(C)", "P(S | C) using gibbs()", "P(s | s)", "P(S) with P(S) = q"])
+@pytest.mark.parametrize(
+    "question", ["MPE(C)", "P(S | C) using gibbs(numbers = [0.5])", "P(s | s)", "P(S) with P(S) = q"]
+)
 def test_a_plot_needs_an_uncertain_probability_in_numbers(question):
     with pytest.raises(SymbnError):
         convergence(symbn.load("commute").model, question, samples=100, seeds=2)
+
+
+def test_a_convergence_plot_of_one_sampler():
+    chart = convergence(symbn.load("sprinkler").model, "P(R | W) using weighting(samples = 500)", seeds=2).content
+    assert [(line.label, line.x) for line in chart.series] == [("weighting", (100, 300, 500))]
+
+
+@pytest.mark.parametrize("kind", ["rejection", "weighting", "gibbs"])
+def test_samplers_report_progress_and_keep_to_the_time_limit(kind):
+    network, shares = symbn.load("sprinkler"), []
+    network.ask(f"P(R | W) using {kind}(samples = 20000)", progress=lambda done, total: shares.append(done / total))
+    assert len(shares) > 1 and shares == sorted(shares) and shares[-1] == 1
+    with pytest.raises(LimitError, match="--seconds"):
+        network.ask(f"P(R | W) using {kind}(samples = 1000000000)", seconds=0.01)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import symbn
 from symbn.formats.records import read_data
+from symbn.formats.sheets import _from_text
 from symbn.formats.spreadsheet import csv_cell, csv_text, unguarded
 
 MODEL = symbn.parse('Pain: None, NA, "très"\nDose: 0, 0.5, 1000\nPain -> Visit <- Dose').model
@@ -26,8 +27,11 @@ def cases(data, order=("Pain", "Dose", "Visit")):
     return found
 
 
-@pytest.fixture
-def read(tmp_path):
+@pytest.fixture(params=["csv", "arrow"])
+def read(tmp_path, request, monkeypatch):
+    if request.param == "arrow":
+        monkeypatch.setattr("symbn.formats.sheets._CHARACTERS_WORTH_ARROW", 0)
+
     def read(contents, model=MODEL, **options):
         (tmp_path / "data.csv").write_bytes(contents.encode() if isinstance(contents, str) else contents)
         return read_data(tmp_path / "data.csv", model, **options)
@@ -170,6 +174,40 @@ def test_workbooks(tmp_path):
     for sheet, words in (None, "--sheet"), ("Records Copy", 'row 6, column Dose.*"7"'):
         with pytest.raises(symbn.SymbnError, match=words):
             read_data(path, MODEL, sheet=sheet)
+
+
+@pytest.mark.parametrize("error", ["#N/A", "#DIV/0!"])
+@pytest.mark.parametrize("model", [MODEL, None])
+def test_an_error_cell_is_not_taken_for_missing(tmp_path, error, model):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for row in ["Pain", "Dose"], ["None", 0], ["None", error]:
+        book.active.append(row)
+    book.save(tmp_path / "data.xlsx")
+    with pytest.raises(symbn.SymbnError, match=f"row 3, column Dose.*{error}"):
+        read_data(tmp_path / "data.xlsx", model)
+
+
+@given(
+    st.lists(
+        st.lists(
+            st.sampled_from(["a", "é", "", " a", '"a,b"', '"', 'a"', '"a"b', '"""a"', '"\n"', ","]),
+            min_size=2,
+            max_size=2,
+        )
+    )
+)
+def test_arrow_reads_what_csv_reads(rows):
+    def outcome(threshold):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("symbn.formats.sheets._CHARACTERS_WORTH_ARROW", threshold)
+            try:
+                sheet = _from_text("data", text, "A".__eq__)
+            except symbn.SymbnError as error:
+                return str(error)
+        return sheet.rows.tolist(), [[column.words[code] for code in column.codes] for column in sheet.columns]
+
+    text = "Title\n\nA,B\n" + "".join(",".join(row) + "\n" for row in rows) + "\na,a"
+    assert outcome(0) == outcome(len(text))
 
 
 TEXT = st.text("=+-@'\" ,;\t\n1.aé", max_size=6)

@@ -47,15 +47,18 @@ def test_two_steps_of_em_are_exact(data, model, prior):
     assert "M-step 2" in str(twice.derive()) or twice.method == "counting"
 
 
-@pytest.mark.parametrize("way", ["floats", "logarithms", "small batches"])
-@settings(max_examples=settings().max_examples // 4)
+@pytest.mark.parametrize("way", ["floats", "logarithms", "small batches", "sparse", "sparse logarithms"])
+@settings(max_examples=settings().max_examples // 5)
 @given(st.data(), models(min_size=2, max_size=5))
 def test_a_step_in_floats_agrees(way, data, model):
     records = data.draw(possible_records(model))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("symbn.learning.fitting._EXACT_WORK", -1)
-        if way == "logarithms":
+        if "logarithms" in way:
             patch.setattr("symbn.learning.expectation._SAFE", 0.05)
+        if "sparse" in way:
+            patch.setattr("symbn.learning.batches.Batch.is_costly", True)
+            patch.setattr("symbn.learning.batches._COST_OF_A_SPARSE_CELL", 0)
         if way == "small batches":
             patch.setattr("symbn.numeric.contract.SMALL_PRODUCT", 0)
             for name in "_CELLS_AT_ONCE", "_CELLS_PER_TABLE_WORTH_SPLITTING", "_CELLS_PER_TABLE_TO_PLAN":

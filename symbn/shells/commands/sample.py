@@ -7,7 +7,7 @@ from symbn.errors import SymbnError
 from symbn.formats.files import write_bytes
 from symbn.model.events import Is, conjuncts
 from symbn.model.model import Model
-from symbn.shells import options
+from symbn.shells import options, terminal
 
 EXAMPLES = """\
   symbn sample asia -n 1000 --seed 1 -o cases.csv
@@ -29,7 +29,14 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.output.lower().endswith((".xlsx", ".xls", ".ods", ".tsv", ".json", ".parquet", ".bn")):
         raise SymbnError(f"cases are written as CSV, which {arguments.output} is not", hint="End the name with .csv.")
     model = options.open_network(arguments).model
-    write_bytes(arguments.output, sample_csv(model, arguments.samples, arguments.seed, _actions(model, arguments.do)))
+    actions = _actions(model, arguments.do)
+    with terminal.progress_bar("sampling") as progress:
+
+        def watch(share: float) -> None:
+            if progress is not None and arguments.output != "-":  # The bar would be drawn among the cases.
+                progress(share, 1)
+
+        write_bytes(arguments.output, sample_csv(model, arguments.samples, arguments.seed, actions, watch))
     return 0
 
 
