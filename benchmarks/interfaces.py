@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,12 +22,14 @@ PATIENCE = 20
 """Seconds for one question in all its formats, or for one command."""
 FORMATS = ("text", "latex", "markdown", "html", "pdf")
 DECISIONS = {"EU": "EU(Act = T | {given})", "MEU": "MEU({given})", "VPI": "VPI({X} | {given})"}
+# Exactly, this takes forty times as long on munin, so it is timed as the page asks it. Its PDF, of 139
+# pages there, is left out.
+MARGINALS = {"P(*), proven decimals": "P(* | {given})"}
 QUESTIONS = {
     "P": "P({X} | {given})",
     "P, 20 `or`s": "P({X} | {either})",
     "P, `do`": "P({Y} | do({x}))",
     "P, a letter": "P({x} | {given}) with {entry} = p",
-    "P(*)": "P(* | {given})",
     "P, junction tree": "P({X} | {given}) using jointree",
     "P, weighting": "P({X} | {y}) using weighting(samples = 1000)",
     "P, Gibbs": "P({X} | {y}) using gibbs(samples = 1000)",
@@ -60,9 +61,10 @@ COMMANDS = {
     "sample -n 1000": ["sample", "{file}", "-n", "1000", "-o", "cases.csv"],
     "learn": ["learn", "{file}", "--data", "cases.csv", "--prior", "1", "-o", "learned.bn"],
     "sheet": ["sheet", "sheet.md", "-o", "key.html"],
-    "repl": ["repl", "{file}"],
+    "repl, change an entry": ["repl", "{file}"],
 }
 JOBS = {"network": "open", "posteriors": "click", "table": "table", "curve": "curve", "answer": "working"}
+ALL = f"{len(QUESTIONS)} questions"
 Times = dict[str, float | str]
 
 
@@ -75,6 +77,10 @@ class Subject(NamedTuple):
     deciding: symbn.Network
     words: dict[str, str]
     observed: dict[str, str]
+
+    @property
+    def questions(self) -> list[str]:
+        return [question.format(**self.words) for question in QUESTIONS.values()]
 
 
 def subject_of(file: Path) -> Subject:
@@ -106,19 +112,13 @@ def subject_of(file: Path) -> Subject:
     return Subject(file, text, network, deciding, words, observed)
 
 
-def through_python(network: symbn.Network, question: str) -> Times:
+def through_python(network: symbn.Network, question: str, exact: bool) -> Times:
     """A format's time includes writing the document, which each does afresh."""
-    seconds, answer = timed(lambda: _or_refusal(partial(network.ask, question)))
-    if answer is None:
-        return {"refusal": seconds}
+    seconds, answer = timed(partial(network.ask, question, exact=exact))
     times: Times = {"answer": seconds + timed(partial(str, answer))[0], "json": timed(answer.json)[0]}
-    times["working"], worked = timed(partial(network.ask, question, working=True))
-    return times | {format: timed(partial(worked.report().file, format))[0] for format in FORMATS}
-
-
-def _or_refusal(work: Callable[[], Any]) -> Any:
-    with suppress(symbn.SymbnError):
-        return work()
+    times["working"], worked = timed(partial(network.ask, question, working=True, exact=exact))
+    formats = [format for format in FORMATS if exact or format != "pdf"]
+    return times | {format: timed(partial(worked.report().file, format))[0] for format in formats}
 
 
 def through_command(arguments: list[str], typed: str, folder: str) -> float | str:
@@ -136,22 +136,31 @@ def through_page(subject: Subject) -> Times:
     words = subject.words
     state = {"text": subject.text, "observed": subject.observed, "variable": next(iter(subject.observed))}
     body = json.dumps(state | {"question": QUESTIONS["P"].format(**words), "entry": words["entry"]}).encode()
-    return {name: timed(partial(jobs.run, jobs.Request(job, body), PATIENCE))[0] for job, name in JOBS.items()}
+    times: Times = {name: timed(partial(jobs.run, jobs.Request(job, body), PATIENCE))[0] for job, name in JOBS.items()}
+    bodies = [json.dumps(state | {"question": question, "working": False}).encode() for question in subject.questions]
+    times[ALL] = timed(lambda: [jobs.run(jobs.Request("answer", each), PATIENCE) for each in bodies])[0]
+    return times
 
 
 def measure(subject: Subject, folder: str) -> dict[tuple[str, str], float | str]:
     """Seconds, by what was done and how."""
     times = {}
-    for name, question in (QUESTIONS | DECISIONS).items():
+    for name, question in (QUESTIONS | MARGINALS | DECISIONS).items():
         network = subject.deciding if name in DECISIONS else subject.network
-        found = apart(partial(through_python, network, question.format(**subject.words)), PATIENCE)
+        found = apart(
+            partial(through_python, network, question.format(**subject.words), name not in MARGINALS), PATIENCE
+        )
         times |= {(name, how): seconds for how, seconds in (found or {"answer": "stopped"}).items()}
     question = QUESTIONS["P"].format(**subject.words)
     Path(folder, "sheet.md").write_text(f"```load hidden\n{subject.file}\n```\n```derive\n{question}\n```\n")
     typed = f"{subject.words['entry']} = 0.15\n{question}\nderive\n"
     for name, arguments in COMMANDS.items():
         times[name, "command"] = through_command([each.format(**subject.words) for each in arguments], typed, folder)
-    page = apart(partial(through_page, subject), 2 * PATIENCE) or dict.fromkeys(JOBS.values(), "stopped")
+    times[f"ask, {ALL}", "command"] = through_command(["ask", str(subject.file), *subject.questions], "", folder)
+    times[f"repl, {ALL}", "command"] = through_command(
+        ["repl", str(subject.file)], "\n".join(subject.questions), folder
+    )
+    page = apart(partial(through_page, subject), 2 * PATIENCE) or dict.fromkeys([*JOBS.values(), ALL], "stopped")
     return times | {(name, "page"): seconds for name, seconds in page.items()}
 
 
@@ -160,8 +169,6 @@ def shown(seconds: float | str) -> str:
 
 
 def question_cell(times: dict[tuple[str, str], Any], name: str) -> str:
-    if (name, "refusal") in times:
-        return f"refused in {shown(times[name, 'refusal'])}"
     if (name, "working") not in times:
         return shown(times[name, "answer"])
     return f"{shown(times[name, 'answer'])} / {shown(times[name, 'working'] + times[name, 'text'])}"
@@ -176,12 +183,19 @@ def report(results: dict[str, dict[tuple[str, str], Any]]) -> None:
     def total(times: dict[tuple[str, str], Any], format: str) -> str:
         return shown(sum(seconds for (_, how), seconds in times.items() if how == format))
 
-    table("Python: answer / with working", QUESTIONS | DECISIONS, question_cell)
+    table("Python: answer / with working", QUESTIONS | MARGINALS | DECISIONS, question_cell)
     table("Writing all of those", ("json", *FORMATS), total)
-    table("Command, with start-up", COMMANDS, lambda times, name: shown(times[name, "command"]))
-    table("Page", JOBS.values(), lambda times, name: shown(times[name, "page"]))
+    table(
+        "Command, with start-up",
+        [*COMMANDS, f"ask, {ALL}", f"repl, {ALL}"],
+        lambda times, name: shown(times[name, "command"]),
+    )
+    table("Page", [*JOBS.values(), ALL], lambda times, name: shown(times[name, "page"]))
     everything = [
-        (s, *key, name) for name, times in results.items() for key, s in times.items() if not isinstance(s, str)
+        (s, *key, name)
+        for name, times in results.items()
+        for key, s in times.items()
+        if isinstance(s, float) and ALL not in key[0]
     ]
     header("Slowest", "Part", "Network", "ms")
     for seconds, *what in sorted(everything, reverse=True)[:10]:
@@ -200,9 +214,8 @@ def main() -> None:
         }
         # Imports are paid for once, here, and inherited by each measuring process.
         textbook = subject_of(files["burglary"])
-        for question in QUESTIONS.values():
-            with suppress(symbn.SymbnError):
-                textbook.network.derive(question.format(**textbook.words)).html()
+        for question in textbook.questions:
+            textbook.network.derive(question).html()
         report({name: measure(subject_of(files[name]), folder) for name in sys.argv[1:] or files})
 
 
