@@ -200,26 +200,28 @@ def _plain_columns(text: str, delimiter: str, header: Row, skipped: int) -> list
     if '"' in text and (' "' in text or '" ' in text):
         return None
     names = list(map(str, range(len(header))))
+    places: list[defaultdict[str, int]] = [defaultdict(count().__next__) for _ in header]
+    parts: list[list[Array]] = [[] for _ in header]
     try:
-        table = arrow.read_csv(
+        blocks = arrow.open_csv(
             pyarrow.BufferReader(text.encode()),
-            arrow.ReadOptions(use_threads=False, block_size=2**22, skip_rows=skipped, column_names=names),
+            arrow.ReadOptions(use_threads=False, block_size=2**20, skip_rows=skipped, column_names=names),
             arrow.ParseOptions(delimiter=delimiter, newlines_in_values='"' in text, ignore_empty_lines=False),
             arrow.ConvertOptions(
                 column_types=dict.fromkeys(names, pyarrow.dictionary(pyarrow.int32(), pyarrow.string()))
             ),
         )
+        for block in blocks:
+            for cells, place, part in zip(block.columns, places, parts, strict=True):
+                codes = [place[word.lstrip(" ")] for word in cells.dictionary.to_pylist()]
+                # Arrow's own `to_numpy` would import pandas.
+                indices: Array = np.from_dlpack(cells.indices)
+                part.append(np.array(codes, np.min_scalar_type(len(place))).take(indices))
     except pyarrow.ArrowInvalid:
         return None
-    if not table.num_rows or skipped + table.num_rows != text.count("\n") + (text[-1] != "\n"):
+    if not parts[0] or skipped + sum(map(len, parts[0])) != text.count("\n") + (text[-1] != "\n"):
         return None
-    columns = []
-    for title, chunks in zip(header, table.columns, strict=True):
-        cells = chunks.combine_chunks()
-        words = [word.lstrip(" ") for word in cells.dictionary.to_pylist()]
-        # Arrow's own `to_numpy` would import pandas.
-        columns.append(Column(title, words, np.from_dlpack(cells.indices).astype(np.min_scalar_type(len(words)))))
-    return columns
+    return list(map(Column, header, map(list, places), map(np.concatenate, parts)))
 
 
 def _filled(row: Row) -> list[int]:
@@ -292,7 +294,7 @@ def _columns(name: str, top: Sequence[Row], body: Iterable[Row]) -> list[Column]
 def _sheet(name: str, top: Sequence[Row], columns: Sequence[Column]) -> Sheet:
     """Without the empty rows, and with a note of what stands above the header."""
     empty = np.ones(len(columns[0].codes), bool)
-    for _, words, codes in columns:
+    for _, words, codes in sorted(columns, key=lambda column: len(column.words)):  # Ids last, when few rows are left.
         blank = [code for code in np.flatnonzero(np.bincount(codes[empty])).tolist() if not words[code].strip()]
         empty[empty] = np.isin(codes[empty], blank)
     kept = [column._replace(codes=column.codes[~empty]) for column in columns]
