@@ -21,6 +21,8 @@ def engine(request, monkeypatch):
         monkeypatch.setattr("symbn.numeric.contract.SMALL_PRODUCT", 0)
         monkeypatch.setattr("symbn.numeric.matrices._WORTH_LOOKING", 0)
         monkeypatch.setattr("symbn.numeric.integers._WORK_WORTH_GMP", 0)
+        monkeypatch.setattr("symbn.numeric.integers._USES_WORTH_CANCELLING", 1)
+        monkeypatch.setattr("symbn.numeric.integers._DIVISOR_WORTH_CANCELLING", 2)
         for arithmetic in ["integers.Integers", "floats.Floats"]:
             monkeypatch.setattr(f"symbn.numeric.{arithmetic}.small_product", 0)
         monkeypatch.setattr("symbn.plan.rewrite._SECONDS_PER_TABLE_WORTH_IMPROVING", 0)

@@ -14,6 +14,8 @@ from symbn.numeric.contract import contract
 from symbn.plan.steps import Step
 
 _WORK_WORTH_GMP = 400_000
+_USES_WORTH_CANCELLING = 12
+_DIVISOR_WORTH_CANCELLING = 2**16
 
 
 class Integers:
@@ -37,7 +39,7 @@ class Integers:
         return int(factor.scale.bit_length())
 
     def seconds(self, left: float, right: float) -> float:
-        return 45e-9 + 0.015e-9 * (left + right) + 1.3e-13 * left * right
+        return 45e-9 + 0.015e-9 * (left + right) + 1.6e-13 * left * right
 
     def storing(self, length: float) -> tuple[float, float]:
         return 40e-9 + 0.04e-9 * length, 48 + length / 7.5
@@ -49,19 +51,38 @@ class Integers:
         from symbn.numeric.matrices import integer_matmul, on_gmp
 
         operands = [operand._replace(array=on_gmp(operand.array)) for operand in operands]
-        return Factor(step.scope, contract(step, operands, object, integer_matmul), denominator)
+        operands = [_cancelled(o) if o.array.size * _USES_WORTH_CANCELLING <= step.cells else o for o in operands]
+        return Factor(step.scope, contract(step, operands, object, integer_matmul), prod([o.scale for o in operands]))
 
     def align(self, left: Factor, right: Factor) -> tuple[Array, Array, Any]:
         if left.scale == right.scale:
             return left.array, right.array, left.scale
-        ours, theirs = (boxed(a.array * boxed(b.scale, object), object) for a, b in [(left, right), (right, left)])
-        return ours, theirs, left.scale * right.scale
+        ours, theirs = left.scale, right.scale
+        if isinstance(ours, int) and isinstance(theirs, int):
+            ours, theirs = ours // (shared := gcd(ours, theirs)), theirs // shared
+        return _times(left.array, theirs), _times(right.array, ours), left.scale * theirs
 
     def quotients(self, numerator: Factor, denominator: Factor | None = None) -> list[Scalar]:
         if denominator is None:
             return [fraction(entry, numerator.scale) for entry in numerator.array.ravel().tolist()]
         above, below, _ = self.align(numerator, denominator)
         return [fraction(entry, total) if total else None for entries, total in rows(above, below) for entry in entries]
+
+
+def _times(array: Array, factor: Any) -> Array:
+    return boxed(array * boxed(factor, object), object)
+
+
+def _cancelled(factor: Factor) -> Factor:
+    """The factor in lower terms. Rows that were sliced off, or that summed to 1, leave a common divisor behind."""
+    import gmpy2
+
+    entries, divisor = factor.array.ravel().tolist(), factor.scale
+    # A dozen entries nearly always show that there is nothing to gain.
+    for some in entries[:: len(entries) // 13 | 1], entries:
+        if (divisor := gmpy2.gcd(divisor, *some)) < _DIVISOR_WORTH_CANCELLING:
+            return factor
+    return Factor(factor.scope, boxed(factor.array // divisor, object), factor.scale // int(divisor))
 
 
 def _scaled(table: Table) -> tuple[Array, int]:
