@@ -15,10 +15,19 @@ from typing import Any
 import symbn
 from benchmarks.measuring import apart, figure, header, line, summary, timed
 
+WARM_UP = """
+network unknown { }
+variable A { type discrete [ 2 ] { x, y }; }
+variable B { type discrete [ 2 ] { x, y }; }
+probability ( A ) { table z, 1-z; }
+probability ( B | A ) { (x) 0.5, 0.5; (y) 0.25, 0.75; }
+parameter z { }
+"""
+
 
 def ours(folder: Path, instance: dict[str, Any]) -> float:
     """One run in a new process, so that no parsed entry is remembered. Imports are not counted for either program."""
-    symbn.parse("P(A) = 0.5*(1 - p)").ask("P(A = T | A = T)")
+    symbn.parse(WARM_UP).ask("P(A = x | B = x)")
     seconds, answer = timed(lambda: symbn.load(folder / instance["network"]).ask(instance["ask"]))
     if answer.terms != instance["terms"]:
         raise ValueError(f"the formula has {answer.terms} terms, not {instance['terms']}")
