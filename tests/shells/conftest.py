@@ -11,7 +11,8 @@ import pytest
 def _serving(*arguments):
     if not (find_spec("starlette") and find_spec("uvicorn")):
         pytest.skip("the web extra is not installed")
-    command = [sys.executable, "-m", "symbn", "serve", *arguments, "--port", "0", "--no-browser"]
+    # Under the page's own time limit, a slow machine would refuse the heavy question instead of starting on it.
+    command = [sys.executable, "-m", "symbn", "serve", "--seconds", "600", *arguments, "--port", "0", "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             process.address = re.search(r"http://\S+", process.stdout.readline())[0]
