@@ -25,7 +25,7 @@ from symbn.plan.reverse import reverse
 from symbn.plan.rewrite import rewrite
 from symbn.plan.steps import Step
 from symbn.tasks.clauses import free_letters
-from symbn.tasks.evidence import act, condition, impossible, is_possible, refuse_open_decisions
+from symbn.tasks.evidence import condition, impossible_in, is_possible, refuse_open_decisions
 from symbn.tasks.marginals import missing_tables
 from symbn.tasks.problem import Problem
 
@@ -47,7 +47,7 @@ def target_of(problem: Problem, question: Probability) -> Target:
     selection = select(model, (asked.variable,), observed, "irrelevant")
     refuse_open_decisions(selection)
     if selection.cancelled and not is_possible(selection, selection.cancelled, problem.settings.resources):
-        raise _impossible(problem, question)
+        raise impossible_in(problem, question)
     return Target(question, asked, selection)
 
 
@@ -62,11 +62,6 @@ def require_numbers(problem: Problem, target: Target) -> None:
         if any(model.tables[variable] is None for variable in needed):
             raise missing_tables(model, needed, "this question")
         raise free_letters(problem, *(letter(name) for v in needed for name in model.table(v).letters))
-
-
-def _impossible(problem: Problem, question: Probability) -> Exception:
-    model = act(problem.model, question.given, question.actions)
-    return impossible(model, question.given, problem.settings.resources)
 
 
 class Pass(NamedTuple):
@@ -121,7 +116,7 @@ def reverse_pass(
     by_class = arithmetic.combine(Step(0, (0, 1), scope[:-1], (axis,), seed.array.size), [joint, seed])
     total = sum_to(by_class, (), arithmetic)
     if not total.array.item():
-        raise _impossible(problem, target.question)
+        raise impossible_in(problem, target.question)
     shares, cells = arithmetic.quotients(by_class, total), sum([step.cells for step in plan.steps])
     found = dict(zip(slots, adjoints, strict=True))
     upstream = model.graph.ancestors(selection.observed)

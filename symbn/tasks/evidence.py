@@ -11,13 +11,14 @@ from symbn.model.events import And, Event, Is, Not, Or, all_of, conjuncts, varia
 from symbn.model.gates import States, observe
 from symbn.model.model import Model
 from symbn.model.names import model_row_text
-from symbn.model.questions import Actions
+from symbn.model.questions import Actions, Marginals, MostProbable, Probability
 from symbn.numeric.arithmetic import expand
 from symbn.numeric.evaluate import Resources, evaluate, load
 from symbn.numeric.support import SUPPORT
 from symbn.plan.relevance import Selection, narrow, select
 from symbn.plan.rewrite import rewrite
 from symbn.plan.zeros import has_witness, with_zeros
+from symbn.tasks.problem import Problem
 
 
 def condition(model: Model, given: Event, actions: Actions = ()) -> tuple[Model, States]:
@@ -90,6 +91,11 @@ def impossible(model: Model, given: Event, resources: Resources) -> ImpossibleEv
         f"the evidence has probability zero: {names} {cause}",
         hint="Correct the observations, or the zeros in the tables that rule them out.",
     )
+
+
+def impossible_in(problem: Problem, question: Probability | Marginals | MostProbable) -> ImpossibleEvidenceError:
+    """The same error for a question's evidence, after its actions."""
+    return impossible(act(problem.model, question.given, question.actions), question.given, problem.settings.resources)
 
 
 def _event_text(model: Model, event: Event) -> str:

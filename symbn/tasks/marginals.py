@@ -16,7 +16,7 @@ from symbn.numeric.floats import FLOATS
 from symbn.plan import reverse
 from symbn.plan.relevance import select
 from symbn.plan.rewrite import SumProduct
-from symbn.tasks.evidence import act, condition, impossible
+from symbn.tasks.evidence import condition, impossible_in
 from symbn.tasks.inference import plan_for
 from symbn.tasks.probability import posterior
 from symbn.tasks.problem import Problem
@@ -49,7 +49,7 @@ def marginals(problem: Problem, question: Marginals) -> AllMarginals:
     resources = problem.settings.resources
     total, *beliefs = evaluate(reverse.marginals(plan, free), load(selection, arithmetic), arithmetic, resources)
     if not total.array.item():
-        raise impossible(act(problem.model, question.given, question.actions), question.given, resources)
+        raise impossible_in(problem, question)
     found = dict(zip(free, beliefs, strict=True))
     values = {
         v: arithmetic.quotients(expand(found.get(v, total), (v,), model.sizes, selection.states), total)

@@ -26,7 +26,7 @@ from symbn.plan import reverse
 from symbn.plan.relevance import Selection, narrow, select
 from symbn.plan.rewrite import SumProduct, rewrite
 from symbn.plan.steps import Plan, PlanBuilder
-from symbn.tasks.evidence import act, condition, impossible, is_possible, refuse_open_decisions
+from symbn.tasks.evidence import condition, impossible_in, is_possible, refuse_open_decisions
 from symbn.tasks.inference import slots_to_show
 from symbn.tasks.marginals import missing_tables
 from symbn.tasks.problem import Problem
@@ -95,7 +95,7 @@ def most_probable(problem: Problem, question: MostProbable) -> Explanation:
 
     evidence = _total(selection, INTEGERS if exact else FLOATS, resources) if observed else Fraction(1)
     if evidence is None:
-        raise impossible(act(problem.model, question.given, question.actions), question.given, resources)
+        raise impossible_in(problem, question)
 
     whole = last = _planned(selection, maximised, FLOATS, order, readable=working)
     arithmetic: Arithmetic = INTEGERS

@@ -15,7 +15,7 @@ from symbn.numeric.arithmetic import Arithmetic, Factor, expand
 from symbn.numeric.evaluate import sum_to
 from symbn.plan.relevance import Drop, restrict
 from symbn.plan.steps import Scope
-from symbn.tasks.evidence import act, can_happen, condition, impossible
+from symbn.tasks.evidence import can_happen, condition, impossible_in
 from symbn.tasks.inference import Inference, infer
 from symbn.tasks.problem import Problem
 
@@ -115,9 +115,7 @@ def posterior(problem: Problem, question: Probability) -> Posterior:
         if values is None
         else any(value is not None for value in values)
     ):
-        raise impossible(
-            act(problem.model, question.given, question.actions), question.given, problem.settings.resources
-        )
+        raise impossible_in(problem, question)
     chosen = problem.clauses.order is not None or problem.clauses.method == "enumeration"
     return Posterior(question, model, asked, way, inferences, values, chosen)
 
@@ -145,7 +143,7 @@ def values_of(
 
 def _where(factor: Factor, asked: States, model: Model, axes: Scope, arithmetic: Arithmetic) -> Factor:
     """The sum, down to the axes, of the entries in which the asked states hold."""
-    scope = tuple([v for v in factor.scope if len(asked.get(v, "..")) > 1])
+    scope = tuple([v for v in factor.scope if v not in asked or len(asked[v]) > 1])
     part = Factor(scope, restrict(factor.array, factor.scope, asked), factor.scale)
     return expand(sum_to(part, tuple([v for v in axes if v in scope]), arithmetic), axes, model.sizes, asked)
 
