@@ -8,8 +8,6 @@ Fraction(592242590, 2084100239)
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from symbn.collector import uncollected
-
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
@@ -21,8 +19,7 @@ else:
         # `from symbn import limits` asks here first, while the API itself is being imported.
         if name in ("catalogue", "limits") or (name.startswith("_") and name != "__all__"):
             raise AttributeError(name)
-        with uncollected():
-            public = {key: value for key, value in vars(import_module("symbn.api.public")).items() if key[0] != "_"}
+        public = {key: value for key, value in vars(import_module("symbn.api.public")).items() if key[0] != "_"}
         globals().update(public, __all__=sorted(public))
         if name not in globals():
             raise AttributeError(f"module 'symbn' has no attribute {name!r}")

@@ -14,8 +14,9 @@ from symbn.language.grammars import load
 from symbn.language.syntax import Tree, parse
 from symbn.language.tokens import LETTER, NUMBER, within
 from symbn.model.questions import Expression, Letter, Negative, Operation
+from symbn.patterns import regex
 
-_OPERANDS = re.compile(f"({NUMBER}|{LETTER})")
+_OPERANDS = regex(f"({NUMBER}|{LETTER})")
 _SPELLINGS: dict[Literal["+", "-", "*", "/"], str] = {"+": "+", "-": "-−–", "*": "*×·⋅∗", "/": "/÷"}
 OPERATORS = {sign: operator for operator, signs in _SPELLINGS.items() for sign in signs}
 

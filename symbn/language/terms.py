@@ -34,12 +34,13 @@ from symbn.model.model import Model
 from symbn.model.names import find_state
 from symbn.model.spelling import name_text
 from symbn.model.variable import Variable, as_float, end_text
+from symbn.patterns import regex
 
 _SPELLINGS: dict[Comparator, str] = {"=": "= ==", "!=": "!= ≠", "<": "<", "<=": "<= ≤ ⩽", ">": ">", ">=": ">= ≥ ⩾"}
 COMPARATORS = {sign: relation for relation, signs in _SPELLINGS.items() for sign in signs.split()}
 _FUNCTIONS: dict[str, Operator] = {"max": "max", "min": "min", "abs": "abs"}
 # What one word may hide: signs, and a number before a name, as in `-2X-Y`.
-_PIECE = re.compile(r"(?P<SIGN>[-+−–])|(?P<NOT>[¬~!])|(?P<WORD>[0-9.]+(?:[eE]-?[0-9]+)?|[^-+−–]+)")
+_PIECE = regex(r"(?P<SIGN>[-+−–])|(?P<NOT>[¬~!])|(?P<WORD>[0-9.]+(?:[eE]-?[0-9]+)?|[^-+−–]+)")
 
 
 class TermReader:

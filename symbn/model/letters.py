@@ -6,8 +6,6 @@ from graphlib import CycleError, TopologicalSorter
 
 from symbn.algebra.formula import Exact, Formula
 from symbn.algebra.functions import compose, letters_of
-from symbn.algebra.regions import Span
-from symbn.algebra.roots import bounds_of, compare
 from symbn.algebra.scalar import quoted
 from symbn.errors import Place, SymbnError, listing, suggestion
 from symbn.model.definitions import parts_of
@@ -67,9 +65,6 @@ def entries_in(model: Model, name: str) -> list[Formula]:
     return [entry for entry in formulas_in(model, utilities=False) if entry.letters == (name,)]
 
 
-UNIT = Span(Fraction(0), Fraction(1))
-
-
 def is_probability(model: Model, name: str) -> bool:
     """Whether some entry treats the letter as one: p, 1 − 2p, p·q and (1 − p)/4 do, but 1/n and n/100 do not."""
     entries = (entry for entry in formulas_in(model, utilities=False) if name in entry.letters)
@@ -84,6 +79,7 @@ def refuse_improbable(
 ) -> None:
     """Refuse a box in which some entry is negative. Rows sum to 1, so none is then above 1 either."""
     from symbn.algebra.extremes import least
+    from symbn.algebra.roots import bounds_of, compare
 
     for entry in formulas_in(model, utilities=False):
         if box.keys() >= set(entry.letters):

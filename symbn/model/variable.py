@@ -1,6 +1,5 @@
 """Variables and their states."""
 
-import re
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
@@ -13,6 +12,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from symbn.errors import Place, SymbnError
+from symbn.patterns import regex
 
 BOOLEAN = ("T", "F")
 """The states of a variable that declares none."""
@@ -24,7 +24,7 @@ TRUTH_WORDS = {word: word == pair[0] for pair in _PAIRS for word in pair}
 """The words, in lower case, that stand for one another as the states of a Boolean."""
 
 # Two states, in lower case with a bar between them, of which the first denies and the second affirms.
-_NO_THEN_YES = re.compile(
+_NO_THEN_YES = regex(
     r"(?:no|none|neg|n[eé]gati\w+|absent|false|nein|non|nee|nej|não|nie|нет|否|falsch|faux|falso)\|.*"
     r"|.*\|(?:yes|pos|positi\w+|present|true)"
     r"|(?:n|f|0|-|off|fail|failed|failure)\|(?:y|j|p|t|1|\+|on|pass|passed|success)"
@@ -32,9 +32,9 @@ _NO_THEN_YES = re.compile(
     r"|(.+)-\|\2\+"
 )
 _END = r"\s*([-+]?(?:inf|[0-9]+\.?[0-9]*(?:e[-+]?[0-9]{1,3})?))\s*"
-_BRACKETS = re.compile(rf"([(\[]){_END},{_END}([)\]])")
+_BRACKETS = regex(rf"([(\[]){_END},{_END}([)\]])")
 _SPELT_END = "((?:minus_)?[0-9]+(?:p[0-9]+)?)"
-_SPELT = re.compile(rf"(?=.)(?:g([te])_{_SPELT_END}(?:_(?=l)|$))?(?:l([te])_{_SPELT_END})?")
+_SPELT = regex(rf"(?=.)(?:g([te])_{_SPELT_END}(?:_(?=l)|$))?(?:l([te])_{_SPELT_END})?")
 
 
 class StateInterval(NamedTuple):

@@ -7,10 +7,10 @@ from fractions import Fraction
 from symbn.algebra.digits import terminating_text
 from symbn.errors import LimitError, Place, SymbnError
 from symbn.language.formulas import number_text, read_formula
-from symbn.language.patterns import regex
 from symbn.language.tokens import LETTER, NUMBER, PROBABILITY, within
 from symbn.model.building.draft import Cell
 from symbn.model.variable import Variable
+from symbn.patterns import regex
 
 _PLAIN = r"(?:(?!0[0-9])[0-9]+(?:[./][0-9]+)?|\.[0-9]+)"
 _PLAIN_ROW = regex(rf"{_PLAIN}(?:,? +{_PLAIN})*")

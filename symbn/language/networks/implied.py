@@ -9,10 +9,10 @@ from symbn.errors import SymbnError
 from symbn.language.networks.cells import is_number
 from symbn.language.networks.joints import joint_rows, states_in
 from symbn.language.networks.statements import Mention, SourceLine, Statement, shared_with
-from symbn.language.patterns import regex
 from symbn.language.tokens import QUOTED, meaning
 from symbn.language.vocabulary import fold
 from symbn.model.variable import BOOLEAN, Variable
+from symbn.patterns import regex
 
 _CELL = regex(rf"{QUOTED}|[-+]*[^-\s,:|][^\s,:|]*")
 _Sections: TypeAlias = Sequence[tuple[Statement, Sequence[SourceLine]]]

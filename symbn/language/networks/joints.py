@@ -13,11 +13,11 @@ from symbn.language.networks.scope import Reference, state_of, true_state
 from symbn.language.networks.statements import SourceLine, Statement
 from symbn.language.networks.tables import ANY, cut_row, in_words, starred, tidied
 from symbn.language.networks.titles import is_over_entries, permutation, titles_of
-from symbn.language.patterns import regex
 from symbn.language.tokens import meaning
 from symbn.language.vocabulary import fold, signed_state
 from symbn.model.building.draft import TableDraft
 from symbn.model.variable import BOOLEAN, Variable
+from symbn.patterns import regex
 
 _PERCENT = regex(r"(?i)[(\[]?(?:in )?(?:%|percent)[])]?")
 _TOTALS = ("total", "totals", "sum", "σ", "marginal")

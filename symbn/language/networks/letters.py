@@ -10,13 +10,13 @@ from symbn.algebra.scalar import quoted
 from symbn.errors import Place, SymbnError
 from symbn.language.networks.cells import read_cells
 from symbn.language.networks.statements import Statement
-from symbn.language.patterns import regex
 from symbn.language.priors import read_prior
 from symbn.language.tokens import LETTER
 from symbn.language.vocabulary import Vocabulary
 from symbn.model.building.draft import Cell, Draft, TableDraft
 from symbn.model.letters import resolved
 from symbn.model.questions import Belief
+from symbn.patterns import regex
 
 _SIGN = r"\s*(=|[~∼∈]|(?<=\s)(?i:in)\b)"
 _NEXT_LETTER = regex(rf",\s*({LETTER}){_SIGN}")

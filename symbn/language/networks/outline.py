@@ -13,11 +13,11 @@ from symbn.language.networks.spotting import as_rule
 from symbn.language.networks.statements import RANGE, SourceLine, Statement, declared, parsed
 from symbn.language.networks.tables import OTHERWISE
 from symbn.language.networks.time import in_every_slice, moments_in
-from symbn.language.patterns import regex
 from symbn.language.tokens import PROBABILITY, QUOTED, WORD, meaning
 from symbn.language.vocabulary import fold, signed_state
 from symbn.model.spelling import name_text
 from symbn.model.variable import BOOLEAN, Variable
+from symbn.patterns import regex
 
 _LABELLED = regex(rf"({QUOTED}|{WORD})\s*:")
 _SEVERAL = regex(rf"((?:(?:{QUOTED}|{WORD})\s*,\s*)+(?:{QUOTED}|{WORD}))\s*:(.+)")

@@ -14,7 +14,6 @@ from typing import NamedTuple
 from symbn import limits
 from symbn.errors import LimitError, Place, Source, SymbnError
 from symbn.language.grammars import load
-from symbn.language.patterns import regex
 from symbn.language.syntax import Tree, parse
 from symbn.language.tokens import (
     ANY_QUOTED,
@@ -30,6 +29,7 @@ from symbn.language.tokens import (
 )
 from symbn.model.spelling import composed, name_text
 from symbn.model.variable import Variable
+from symbn.patterns import regex
 
 _LINE = regex(rf"#.*|(?=\S)((?:[^\n;#\"'“„‘]+|{ANY_QUOTED}|['“„‘])+)")
 _BREAKS = regex("\r\n?|[\v\f\x85\u2028\u2029]")

@@ -9,12 +9,12 @@ from symbn.language.networks.cells import is_number, read_cells, split_cells
 from symbn.language.networks.scope import state_of
 from symbn.language.networks.statements import SourceLine
 from symbn.language.networks.titles import Head, Header, follow, is_over_entries, permutation, titles_of
-from symbn.language.patterns import regex
 from symbn.language.tokens import ANY_QUOTED, PROBABILITY, QUOTED, is_quoted, meaning
 from symbn.language.vocabulary import fold, signed_state
 from symbn.model.building.draft import Cell
 from symbn.model.spelling import state_text
 from symbn.model.variable import BOOLEAN, Variable
+from symbn.patterns import regex
 
 _WORD = regex(rf"{QUOTED}|[^\s,|]+")
 _CELL = regex(rf"[\s,|]*({_WORD.pattern})")

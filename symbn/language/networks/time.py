@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from symbn.errors import Place, SymbnError, listing
 from symbn.language.networks.statements import Mention, Statement
-from symbn.language.patterns import regex
 from symbn.language.tokens import ANY_QUOTED, WORD, is_quoted, meaning
 from symbn.language.vocabulary import fold
 from symbn.model.model import Model, Moment
 from symbn.model.spelling import name_text
 from symbn.model.variable import BOOLEAN, Variable
+from symbn.patterns import regex
 
 _TIMED = regex(r"(.+?)(?:\[|_\{|_)\s*(?:t\s*(?:([-+])\s*([0-9]{1,9}))?|([0-9]{1,9}))\s*[]}]?")
 _WORD = regex(f"{ANY_QUOTED}|{WORD}")

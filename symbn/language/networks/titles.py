@@ -10,11 +10,11 @@ from unicodedata import normalize
 
 from symbn.errors import Place, SymbnError, listing
 from symbn.language.networks.statements import SourceLine
-from symbn.language.patterns import regex
 from symbn.language.tokens import CURRENCY, PROBABILITY, QUOTED, WORD, is_quoted, meaning, within
 from symbn.language.vocabulary import fold, signed_state, unnegated
 from symbn.model.spelling import name_text, setting_text
 from symbn.model.variable import BOOLEAN, Variable
+from symbn.patterns import regex
 
 _TITLE = regex(rf"(?:1\s*[-−–]\s*)?{PROBABILITY}(?:\[[-+−\w ]*\]|[^])])*[])]?|{QUOTED}|(?:(?i:not) +)?[^\s,|:]+")
 _CALL = regex(rf"(1\s*[-−–]\s*)?{PROBABILITY}(.*?)(?:(?:[|∣│]| given )(.*?))?[])]?")

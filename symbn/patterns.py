@@ -1,4 +1,4 @@
-"""Regular expressions that are compiled when first used. The reader has many, and a small file needs few."""
+"""Regular expressions that are compiled when first used. There are many, and a short run needs few."""
 
 import re
 from typing import cast
