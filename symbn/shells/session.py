@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from textwrap import fill
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from symbn.formats.files import read_bytes, write_bytes
 from symbn.formats.kinds import format_by_ending
 from symbn.formats.loading import example_names, load_model, parse_model
 from symbn.language.tokens import meaning
+from symbn.model.names import match_variable
 from symbn.model.spelling import composed, name_text
 from symbn.questions.answer import Answer
 from symbn.shells import editing, options, restating, sources, terminal
@@ -26,6 +28,7 @@ from symbn.shells.suggestions import suggested_questions
 from symbn.working.style import NOTATIONS
 
 _DECLARATION = re.compile(r"(?m)^\s*(?:decision\s|(?!utility\s)[^\s:(\[]+\s*:)")
+_TABLE = re.compile(r"\s*P\(\W?(\w+)")
 _DEFINING = """\
 Define a network as in a .bn file. A statement replaces an earlier one about the same thing.
 
@@ -116,13 +119,15 @@ class Session(Struct):
 
     def _with(self, typed: str) -> tuple[Version, list[str]]:
         """The network with some more statements, and the lines that they replace. Saying a thing twice is an error."""
-        version = self._version(editing.appended(self.now.text, typed))
-        if version.error is None:
-            return version, []
+        both, read, first = editing.appended(self.now.text, typed), cache(self._version), _TABLE.match(typed)
+        # A whole network has every table, so one more is a change, and is not worth reading beside the old one.
+        is_change = first and self.now.network and match_variable(self.now.network.model, first[1]) is not None
+        if (not is_change or restating.is_facts(both)) and read(both).error is None:
+            return read(both), []
         # Numbers that are new to a network replace its table, unless they can only be facts.
         is_facts = restating.is_facts(self.now.text) or restating.is_facts(typed)
         text, replaced = (restating.add if is_facts else editing.add)(self.now.text, typed)
-        return (self._version(text) if replaced else version), replaced
+        return (read(text), replaced) if replaced and (read(text).network or read(both).error) else (read(both), [])
 
     def _define(self, run: Sequence[Passage]) -> list[Passage]:
         """Keep all but the passages that have a mistake. A run is halved until one of them is to blame."""
