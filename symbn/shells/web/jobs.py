@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from symbn.collector import uncollected
 from symbn.document.graphics.pictures import svg
 from symbn.errors import SymbnError
 from symbn.language.questions import read_query
@@ -100,6 +101,7 @@ def _unstyled(markup: str) -> str:
     return re.sub("<style>[^<]*</style>", "", markup)
 
 
+@uncollected()
 def _describe(model: Model) -> dict[str, object]:
     return {
         "svg": _unstyled(svg(posteriors.cards(model))),

@@ -10,6 +10,7 @@ from symbn.algebra.scalar import Numeric, Scalar, decimal_text
 from symbn.api.arguments import event_of
 from symbn.api.pictures import from_marginals
 from symbn.catalogue import DISTRIBUTION, EVIDENCE, FORMULA, INTERVENTIONS, arguments, form_of
+from symbn.collector import uncollected
 from symbn.document.figures import Graph, NodeBar, Vertex
 from symbn.engine.posing import pose
 from symbn.engine.problem import Problem
@@ -71,6 +72,7 @@ def cards(model: Model) -> Graph:
     return plain._replace(nodes=(*nodes, *plain.nodes[len(nodes) :]))
 
 
+@uncollected()
 def posteriors(page: PageState, seconds: float) -> dict[str, object]:
     """The evidence, and the bars or why there are none."""
     model = page.model
