@@ -1,6 +1,7 @@
 """The set of values of one letter for which some conditions on signs hold."""
 
 from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -43,6 +44,9 @@ class Span(NamedTuple):
 
     def decimals(self) -> list[Refined | None]:
         return [None if end is None else self.inward(end) for end in (self.low, self.high)]
+
+
+UNIT = Span(Fraction(0), Fraction(1))
 
 
 def sign_changes(formulas: Iterable[Exact]) -> list[Real]:

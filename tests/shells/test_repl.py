@@ -17,7 +17,7 @@ from prompt_toolkit.document import Document
 
 import symbn
 from symbn.formats.loading import example_names
-from symbn.shells import editing, sources
+from symbn.shells import editing, session, sources
 from symbn.shells.cli import main
 from symbn.shells.completion import LanguageCompleter
 from symbn.shells.lines import passages
@@ -282,3 +282,17 @@ def test_in_a_terminal(tmp_path, heavy):
         os.close(theirs)
     assert "P(Wet | X0):" in (tmp_path / "heavy.bn").read_text()
     assert "P(wet | x0)" in (tmp_path / "symbn" / "history").read_text()
+
+
+def test_a_changed_entry_has_the_network_read_once(repl, monkeypatch, tmp_path):
+    (tmp_path / "wet.bn").write_text(WET)
+    texts, parse = [], session.parse_model
+    monkeypatch.setattr(session, "parse_model", lambda text, **options: texts.append(text) or parse(text, **options))
+    assert repl("P(R) = 0.5\nP(w)\n", "wet.bn", "--format", "json").values == ["1/2"]
+    assert [text.count("P(R)") for text in texts] == [1, 1]
+
+
+def test_a_row_may_be_added_to_a_whole_table_whose_rows_it_agrees_with(repl, tmp_path):
+    (tmp_path / "or.bn").write_text("P(A) = 0.5\nP(B) = 0.5\nP(C | A, B):\n  F, F: 0\n  else: 1\n")
+    run = repl("P(C | A) = 1\nP(c)\n", "or.bn", "--format", "json")
+    assert (run.values, run.err) == (["3/4"], "")

@@ -112,7 +112,7 @@ def _crossings(layer: list[int], below: list[list[int]], place: dict[int, int]) 
     ends: list[int] = []
     count = 0
     for box in layer:
-        for end in sorted(place[other] for other in below[box]):
+        for end in sorted(map(place.__getitem__, below[box])):
             count += len(ends) - bisect(ends, end)
             insort(ends, end)
     return count
@@ -120,7 +120,7 @@ def _crossings(layer: list[int], below: list[list[int]], place: dict[int, int]) 
 
 def _sort(layer: list[int], side: list[list[int]], place: dict[int, int]) -> None:
     """Sort a layer by the mean place of each box's neighbours on one side. A box with none stays where it is."""
-    means = {box: sum(place[other] for other in side[box]) / len(side[box]) for box in layer if side[box]}
+    means = {box: sum(map(place.__getitem__, side[box])) / len(side[box]) for box in layer if side[box]}
     moved = iter(sorted(means, key=means.__getitem__))
     layer[:] = [next(moved) if box in means else box for box in layer]
     place.update((box, index) for index, box in enumerate(layer))
@@ -128,11 +128,12 @@ def _sort(layer: list[int], side: list[list[int]], place: dict[int, int]) -> Non
 
 def _transpose(layer: list[int], sides: Sequence[list[list[int]]], place: dict[int, int]) -> None:
     """Swap two boxes side by side whose links cross, unless more would cross then. Once rightwards, once leftwards."""
-    ends = {box: [sorted(place[other] for other in side[box]) for side in sides] for box in layer}
+    ends = {box: [sorted(map(place.__getitem__, side[box])) for side in sides] for box in layer}
     beside = list(pairwise(range(len(layer))))
     for i, j in beside + beside[::-1]:
-        pairs = list(zip(ends[layer[i]], ends[layer[j]], strict=True))
-        if (now := sum(_inversions(a, b) for a, b in pairs)) and now >= sum(_inversions(b, a) for a, b in pairs):
+        (a, b), (c, d) = ends[layer[i]], ends[layer[j]]
+        cross = (a and c and a[-1] > c[0]) or (b and d and b[-1] > d[0])
+        if cross and _inversions(a, c) + _inversions(b, d) >= _inversions(c, a) + _inversions(d, b):
             layer[i], layer[j] = layer[j], layer[i]
     place.update((box, index) for index, box in enumerate(layer))
 

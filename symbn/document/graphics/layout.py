@@ -42,9 +42,9 @@ class Layout(NamedTuple):
 
 def layout(sizes: Sequence[Size], edges: Sequence[Pair]) -> Layout:
     """Place the connected parts side by side in rows, and then the boxes that have no edge."""
-    arcs = _routed(len(sizes), edges)
+    arcs, level = _routed(len(sizes), edges)
     parts = [
-        (boxes, _connected([sizes[box] for box in boxes], own, len(boxes) / len(sizes)))
+        (boxes, _connected([sizes[box] for box in boxes], [level[box] for box in boxes], own, len(boxes) / len(sizes)))
         for boxes, own in _parts(len(sizes), arcs)
     ]
     area = sum((part.width + _BESIDE) * (part.height + _BESIDE) for _, part in parts)
@@ -88,8 +88,8 @@ def _parts(boxes: int, arcs: Sequence[Pair]) -> Iterator[tuple[list[int], list[P
             yield list(place), [(place[box], place[child]) for box in place for child in children[box]]
 
 
-def _routed(boxes: int, edges: Sequence[Pair]) -> list[Pair]:
-    """The edges to lay out, once each and with no cycle.
+def _routed(boxes: int, edges: Sequence[Pair]) -> tuple[list[Pair], list[int]]:
+    """The edges to lay out, once each and with no cycle, and the boxes' levels.
 
     Past the limit on bends, the longest edges are left to be drawn straight.
     """
@@ -104,15 +104,14 @@ def _routed(boxes: int, edges: Sequence[Pair]) -> list[Pair]:
     for arc in sorted(arcs, key=needs.__getitem__, reverse=True):
         if count > _MOST_BENDS:
             count -= needs.pop(arc)
-    return list(needs)
+    return list(needs), level if len(needs) == len(arcs) else levels(boxes, list(needs))
 
 
-def _connected(sizes: Sequence[Size], arcs: Sequence[Pair], share: float) -> Layout:
+def _connected(sizes: Sequence[Size], level: list[int], arcs: Sequence[Pair], share: float) -> Layout:
     """The layout of one connected part. Numbers past the boxes' own are bends."""
     if not arcs:
         ((width, height),) = sizes
         return Layout([Spot(width / 2, height / 2, height / 2)], {}, width, height)
-    level = levels(len(sizes), arcs)
     between: dict[Pair, range] = {}
     for tail, head in arcs:
         between[tail, head] = range(len(level), len(level) + level[head] - level[tail] - 1)

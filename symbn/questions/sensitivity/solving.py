@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from symbn.algebra.clock import time_limit
 from symbn.algebra.formula import Exact
 from symbn.algebra.functions import coefficients, letters_of, parts
-from symbn.algebra.regions import Span, region, sign_changes
+from symbn.algebra.regions import UNIT, Span, region, sign_changes
 from symbn.algebra.roots import Real, decimal_of, real_roots, sign_at
 from symbn.engine.problem import Problem
 from symbn.engine.requirements import missing_values
 from symbn.model.expressions import leaves, run
-from symbn.model.letters import UNIT, entries_in, is_probability
+from symbn.model.letters import entries_in, is_probability
 from symbn.model.questions import Expression, Letter, Relation
 from symbn.questions.fields import ExactOr, Fields
 from symbn.questions.sensitivity import Constraint, Solve

@@ -20,7 +20,7 @@ from symbn.algebra.formula import Exact, letter
 from symbn.algebra.functions import compose, letters_of
 from symbn.algebra.interval import Interval, UndecidedError
 from symbn.algebra.refined import Bounds, Refined, irrational
-from symbn.algebra.regions import Span, region, sign_changes
+from symbn.algebra.regions import UNIT, Span, region, sign_changes
 from symbn.algebra.roots import Real, bounds_of, decimal_of, sign_at
 from symbn.algebra.scalar import Numeric
 from symbn.engine import screening
@@ -29,7 +29,6 @@ from symbn.engine.problem import Problem
 from symbn.model.changes import covary
 from symbn.model.definitions import parts_of
 from symbn.model.expressions import leaves
-from symbn.model.letters import UNIT
 from symbn.model.questions import Expression, Letter, Probability, Relation, Unknown
 from symbn.model.table import Array, Entry
 from symbn.questions.fields import ExactOr, Fields
