@@ -1,7 +1,7 @@
 """Conditions that no answer may be given under: impossible evidence, and undefined rows."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Collection
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from symbn.engine.inference import Goal, infer
 from symbn.engine.numeric.resources import Resources
 from symbn.engine.numeric.support import SUPPORT
 from symbn.engine.plan.relevance import Drop, Selection, select
+from symbn.engine.plan.world import fits_likely_world
 from symbn.engine.plan.zeros import has_witness, with_zeros
 from symbn.engine.problem import Problem, Settings
 from symbn.errors import ImpossibleEvidenceError, SymbnError, listing
@@ -51,9 +52,11 @@ def act(model: Model, given: Event, actions: Actions) -> Model:
     return model
 
 
-def is_possible(selection: Selection, tables: Iterable[int], resources: Resources) -> bool:
+def is_possible(selection: Selection, tables: Collection[int], resources: Resources) -> bool:
     """Whether some world that the selection allows makes all of these tables positive. A missing table allows any."""
     model, states = selection.model, selection.states
+    if fits_likely_world(model, tables, states):
+        return True
     strict = with_zeros(model, tables, states)
     if not strict or has_witness(model, strict, states):
         return True

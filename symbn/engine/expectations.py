@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from symbn.algebra.scalar import Scalar
 from symbn.engine.inference import Goal, infer
@@ -50,7 +51,7 @@ class Expectation(NamedTuple):
     def at(self, states: Array) -> "Expectation":
         """The function of the other variables, when the last takes these states."""
         array = np.take_along_axis(self.factor.array, states[..., None], axis=-1)[..., 0]
-        return self._replace(factor=self.factor._replace(scope=self.scope[:-1], array=array))
+        return self._replace(factor=replace(self.factor, scope=self.scope[:-1], array=array))
 
 
 class Conditioned(Struct, frozen=True, dict=True):

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from symbn.algebra.interval import UndecidedError
 from symbn.algebra.scalar import Scalar
@@ -64,7 +65,7 @@ def products_apart(is_wanted: Callable[[Step], bool], planned: SumProduct, _: Ar
     for step in plan.steps:
         if is_wanted(step):
             products[step.result] = builder.eliminate(step.operands, ())
-        builder.steps.append(step._replace(operands=(products[step.result],)) if is_wanted(step) else step)
+        builder.steps.append(replace(step, operands=(products[step.result],)) if is_wanted(step) else step)
     return Extension(builder.plan([*plan.outputs, *products.values()]), list(products), {}, slots_to_show(plan), False)
 
 

@@ -75,8 +75,13 @@ class Table(Struct, frozen=True, eq=False, dict=True, weakref=True):
         return self.weights.astype(bool)
 
     @cached_property
+    def density(self) -> float:
+        """The share of the entries that are not zero."""
+        return np.count_nonzero(self.weights) / self.weights.size
+
+    @property
     def positive(self) -> bool:
-        return bool(np.count_nonzero(self.support) == self.weights.size)
+        return self.density == 1
 
     @cached_property
     def has_zero_row(self) -> bool:

@@ -86,7 +86,7 @@ def test_sliced_totals_and_adjoints_count_each_world_once(monkeypatch, case, job
     monkeypatch.setattr(evaluator, "_SECONDS_WORTH_SHARING", 0)
     scopes, sizes, factors, _ = case
     random, resources = Random(jobs), Resources(memory=10**9, jobs=jobs)
-    whole = {slot: factor._replace(array=np.array(factor.array % 97, object)) for slot, factor in factors.items()}
+    whole = {slot: Factor(f.scope, np.array(f.array % 97, object), f.scale) for slot, f in factors.items()}
     backward = reverse(push_sums(scopes, sizes, random.sample(list(sizes), len(sizes))), list(whole))
     inputs = {**whole, backward.seed: Factor((), np.ones((), object), 1)}
     exact = evaluate(backward.plan, inputs, INTEGERS, resources)

@@ -12,6 +12,7 @@ from benchmarks import generated
 from symbn.engine.evidence import can_happen, is_possible
 from symbn.engine.numeric.resources import Resources
 from symbn.engine.plan.relevance import select
+from symbn.engine.plan.world import fits_likely_world
 from symbn.model.table import from_weights
 from tests import oracle, strategies
 
@@ -39,6 +40,13 @@ def test_any_tables_allow_a_world_exactly_when_enumeration_finds_one(model, seed
         worlds = product(*(states.get(variable, range(model.sizes[variable])) for variable in everything))
         expected = any(all(weights[t][tuple(world[v] for v in model.families[t])] for t in tables) for world in worlds)
         assert is_possible(select(model, (), states, "nothing"), tables, Resources()) == expected
+
+
+def test_the_likely_world_takes_evidence_that_its_own_states_allow():
+    model = symbn.parse("P(A) = 0.2; P(B | A) = 0.5; P(B | ~A) = 0; P(C | B) = 0.9; P(C | ~B) = 0.1").model
+    assert fits_likely_world(model, (0, 1, 2), {2: (0,)})
+    assert not fits_likely_world(model, (0, 1, 2), {1: (0,)})
+    assert fits_likely_world(model, (0, 1, 2), {0: (0,), 1: (0,)})
 
 
 @pytest.mark.parametrize("exact", [True, False])

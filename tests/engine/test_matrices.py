@@ -12,6 +12,7 @@ sides, densities = st.sampled_from([1, 4, 9, 16]), st.sampled_from([0, 0.1, 0.6,
 @given(st.tuples(st.integers(1, 3), sides, sides, sides), densities, densities, st.integers(0, 99))
 def test_the_product_is_the_plain_one(monkeypatch, shape, density, their_density, seed):
     monkeypatch.setattr("symbn.engine.numeric.matrices._AT_ONCE", 6000)
+    monkeypatch.setattr("symbn.engine.numeric.matrices._SKIPPING", 0)
     (stack, across, inner, down), random = shape, Random(seed)
 
     def matrices(shape, density, bits):

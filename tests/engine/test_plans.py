@@ -19,11 +19,11 @@ from symbn.engine.plan.cost import predict
 from symbn.engine.plan.regroup import regroup
 from symbn.engine.plan.relevance import select
 from symbn.engine.plan.reverse import marginals, reverse
-from symbn.engine.plan.search import Contraction, greedy_plan, search
+from symbn.engine.plan.search import Contraction, greedy_plan, junction_tree, network_order, search
 from symbn.engine.plan.slicing import Slicing, slice_to_fit
 from symbn.engine.plan.steps import pairwise, push_sums
 from symbn.engine.plan.zeros import possible_states
-from tests import oracle
+from tests import oracle, strategies
 
 
 @st.composite
@@ -137,3 +137,13 @@ def test_one_order_for_the_network_serves_any_question_as_enumeration_does(monke
         expected = sum(p for world, p in agreeing.items() if not world[asked]) / sum(agreeing.values())
         name, given = network.variables[asked], network.model.labels(states.items())
         assert network.posterior(name, given)["T"] == network.marginals(given)[name]["T"] == expected
+
+
+@given(strategies.models(min_size=4, max_size=9))
+def test_no_variable_widens_the_networks_own_order_by_being_kept(model):
+    cliques = [{variable, *others} for variable, others in junction_tree(model.graph, model.sizes).cliques.items()]
+    for kept in range(len(model.sizes)):
+        *order, last = network_order(model.graph, model.sizes, (kept,))
+        plan = push_sums(model.families, dict(enumerate(model.sizes)), order)
+        assert last == kept
+        assert all(any(clique >= {*step.scope, *step.eliminated} for clique in cliques) for step in plan.steps)

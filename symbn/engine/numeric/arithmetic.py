@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeAlias, TypeVar
 
 import numpy as np
+from msgspec import Struct
 
 from symbn.algebra.scalar import Scalar
 from symbn.engine.plan.cost import Rates
@@ -20,7 +21,7 @@ T = TypeVar("T")
 Q = TypeVar("Q")
 
 
-class FloatScale(NamedTuple):
+class FloatScale(Struct, frozen=True, gc=False):
     """A factor of floats is its array times 2^exponent. Entries that are not zero are from 2^low to 2^high."""
 
     exponent: int
@@ -33,7 +34,7 @@ Scale: TypeAlias = "int | fmpq_mpoly | FloatScale | None"
 """What an arithmetic keeps beside an array: the denominator of exact entries, or the bounds of floats."""
 
 
-class Factor(NamedTuple):
+class Factor(Struct, frozen=True, gc=False):
     """An array with an axis for each variable of the scope."""
 
     scope: Scope

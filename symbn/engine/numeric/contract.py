@@ -40,8 +40,8 @@ def contract(step: Step, operands: Sequence[Factor], dtype: type, matmul: Matrix
         variables = step.scope + step.eliminated
         label = variables.index if max(variables or (0,)) >= _LABELS else None
         arguments: list[Array | Sequence[int]] = []
-        for scope, array, _ in operands:
-            arguments += array, [*map(label, scope)] if label else scope
+        for operand in operands:
+            arguments += operand.array, [*map(label, operand.scope)] if label else operand.scope
         result = _einsum(*arguments, range(len(step.scope)) if label else step.scope)
     return result if step.scope else boxed(result, dtype)
 
@@ -72,7 +72,7 @@ def by_matrices(scope: Scope, left: Factor, right: Factor, matmul: MatrixProduct
 
 def _presum(factor: Factor, needed: Scope) -> tuple[Scope, Array]:
     """Sum out the variables that only this operand has."""
-    scope, array, _ = factor
+    scope, array = factor.scope, factor.array
     if not (axes := tuple([axis for axis, variable in enumerate(scope) if variable not in needed])):
         return scope, array
     return tuple([v for v in scope if v in needed]), array.sum(axes, array.dtype, keepdims=True).squeeze(axes)

@@ -108,9 +108,9 @@ def _run_slice(
 ) -> list[Factor]:
     """A sliced variable keeps its axis, with one state, so the same plan serves every slice."""
     cut, part = {}, {variable: slice(state, state + 1) for variable, state in choice.items()}
-    for slot, (scope, array, scale) in inputs.items():
-        index = [part.get(variable, slice(None)) for variable in scope]
-        cut[slot] = Factor(scope, array[tuple(index) or ...], scale)
+    for slot, factor in inputs.items():
+        index = [part.get(variable, slice(None)) for variable in factor.scope]
+        cut[slot] = Factor(factor.scope, factor.array[tuple(index) or ...], factor.scale)
     states = {variable: (state,) for variable, state in choice.items()}
     return [expand(output, output.scope, sizes, states) for output in run(plan, cut, arithmetic)]
 

@@ -12,6 +12,7 @@ from functools import partial
 from math import frexp, ldexp
 
 import numpy as np
+from msgspec.structs import replace
 
 from symbn.algebra.interval import Interval, UndecidedError
 from symbn.algebra.scalar import Scalar
@@ -119,11 +120,12 @@ def _product_scale(operands: Sequence[Factor]) -> tuple[int, int, int, int]:
     """Bounds that hold for the product of any of the operands, and so for every partial product."""
     exponent = low = high = roundings = 0
     for operand in operands:
-        its_exponent, its_low, its_high, its_roundings = bounds(operand)
-        exponent += its_exponent
-        low += its_low
-        high += its_high
-        roundings += its_roundings
+        scale = operand.scale
+        assert isinstance(scale, FloatScale)
+        exponent += scale.exponent
+        low += scale.low
+        high += scale.high
+        roundings += scale.roundings
     return exponent, low, high, roundings
 
 
@@ -147,7 +149,7 @@ def _rescaled(factor: Factor) -> Factor:
     array, scale = factor.array, bounds(factor)
     largest = float(array.max())
     if not largest:
-        return factor._replace(scale=scale._replace(low=0, high=0))
+        return replace(factor, scale=replace(scale, low=0, high=0))
     low, high = frexp(array.min(where=array > 0, initial=largest))[1] - 1, frexp(largest)[1]
     middle = (low + high) // 2
     scale = FloatScale(scale.exponent + middle, low - middle, high - middle, scale.roundings)

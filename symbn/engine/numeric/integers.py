@@ -15,9 +15,9 @@ from symbn.engine.numeric.contract import contract
 from symbn.engine.plan.steps import Step
 from symbn.model.table import Array, Table
 
-_WORK_WORTH_GMP = 1_200_000
+_WORK_WORTH_GMP = 900_000
 _BITS_WORTH_GMP = 400
-_USES_WORTH_CANCELLING = 12
+_USES_WORTH_CANCELLING = 24
 _DIVISOR_WORTH_CANCELLING = 2**16
 _denominator: Callable[[Factor], int] = attrgetter("scale")
 
@@ -29,7 +29,7 @@ class Integers:
     sliceable = True
 
     def density(self, table: Table) -> float:
-        return 1 if table.positive else 0.1 + 0.9 * np.count_nonzero(table.support) / table.support.size
+        return 0.1 + 0.9 * table.density
 
     def convert(self, table: Table) -> tuple[Array, Scale]:
         return _scaled(table)
@@ -53,7 +53,7 @@ class Integers:
         from symbn.engine.numeric.matrices import integer_matmul, on_gmp
 
         if denominator.bit_length() >= _BITS_WORTH_GMP:
-            operands = [Factor(scope, on_gmp(array), scale) for scope, array, scale in operands]
+            operands = [Factor(operand.scope, on_gmp(operand.array), operand.scale) for operand in operands]
         operands = [_cancelled(o) if o.array.size * _USES_WORTH_CANCELLING <= step.cells else o for o in operands]
         return Factor(step.scope, contract(step, operands, object, integer_matmul), prod(map(_denominator, operands)))
 

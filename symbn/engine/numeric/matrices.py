@@ -5,7 +5,8 @@ import numpy as np
 from symbn.algebra import gmp
 from symbn.model.table import Array
 
-_WORTH_LOOKING = 3000
+_SKIPPING = 1000
+_USES_WORTH_LOOKING = 3
 _AT_ONCE = 10_000_000
 _to_mpz = np.frompyfunc(gmp.Integer, 1, 1)
 
@@ -21,19 +22,26 @@ def integer_matmul(left: Array, right: Array) -> Array:
     if left.size * down > _AT_ONCE and down > 1:
         # NumPy does not look for Ctrl-C within a product.
         return np.concatenate([integer_matmul(left, half) for half in np.array_split(right, 2, axis=2)], axis=2)
-    if left.size * down < _WORTH_LOOKING or inner == 1:
+    by_left, by_right = _saving(left, down, inner), _saving(right, across, inner)
+    if max(by_left, by_right) <= 0:
         return np.asarray(left @ right)
-    density = np.count_nonzero(left) / left.size
-    if across >= 8 and np.count_nonzero(right) / right.size < density / 2:
-        return _sparse(right.swapaxes(1, 2), left.swapaxes(1, 2)).swapaxes(1, 2)
-    return _sparse(left, right) if down >= 4 else left @ right
+    if by_left >= by_right:
+        return _sparse(left, right)
+    return _sparse(right.swapaxes(1, 2), left.swapaxes(1, 2)).swapaxes(1, 2)
+
+
+def _saving(matrices: Array, uses: int, inner: int) -> int:
+    """What skipping one side's zeros saves, in multiplications. Gathering costs about one for each entry or result."""
+    products = matrices.size * uses
+    cost = products // inner + _SKIPPING
+    if uses < _USES_WORTH_LOOKING or products < cost + _SKIPPING:
+        return 0
+    return products - int(np.count_nonzero(matrices)) * (uses + 1) - cost
 
 
 def _sparse(left: Array, right: Array) -> Array:
     """Skip the zeros of `left`: its rows with equally many nonzero entries are gathered into one dense product."""
     nonzero = left.astype(bool)
-    if np.count_nonzero(nonzero) > 0.75 * left.size:
-        return np.asarray(left @ right)
     counts = nonzero.sum(axis=2)
     product = np.full((*counts.shape, right.shape[2]), left.item(-1) * 0, object)
     for count in np.flatnonzero(np.bincount(counts.ravel())[1:]) + 1:

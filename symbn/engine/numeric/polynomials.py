@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 from flint import fmpq, fmpq_mpoly
+from msgspec.structs import replace
 
 from symbn import limits
 from symbn.algebra.formula import Formula, quotient, ring
@@ -64,7 +65,7 @@ class Polynomials(Integers):
 
     def combine(self, step: Step, operands: Sequence[Factor]) -> Factor:
         denominator = reduce(_times, [1, *map(_denominator, operands)])
-        terms = [Factor(scope, np.asarray(_terms(array), float)) for scope, array, _ in operands]
+        terms = [Factor(operand.scope, np.asarray(_terms(operand.array), float)) for operand in operands]
         if prod([factor.array.max() for factor in terms]) * step.cells < _TERMS_WORTH_CARE:
             return Factor(step.scope, contract(step, operands, object), denominator)
         self._refuse_explosion(step, operands, terms)
@@ -74,12 +75,12 @@ class Polynomials(Integers):
         if isinstance(denominator, int) or denominator.is_constant():
             # Dividing the short operand now saves a copy of the long result later.
             inverse = 1 / self._polynomial(denominator).leading_coefficient()
-            short, denominator = short._replace(array=multiplied(short.array, inverse)), 1
+            short, denominator = replace(short, array=multiplied(short.array, inverse)), 1
         return Factor(step.scope, boxed(by_matrices(step.scope, short, long, _balanced_matmul), object), denominator)
 
     def _refuse_explosion(self, step: Step, operands: Sequence[Factor], terms: Sequence[Factor]) -> None:
         """Stop before making a product far past the limit, or more terms than memory should hold."""
-        longest = contract(step._replace(maximise=True), terms, float)
+        longest = contract(replace(step, maximise=True), terms, float)
         room = _BYTES_HELD / (_BYTES_A_TERM + len(self.letters))
         most = contract(step, terms, float)
 

@@ -6,6 +6,8 @@ The case is the variable after the model's last. Only the factors that differ fr
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from symbn import limits
 from symbn.engine.plan.cost import Rates
 from symbn.engine.plan.search import Contraction, greedy_plan, search
@@ -66,6 +68,6 @@ def along(plan: Plan, case: int) -> CasePlan:
         if case in step.scope:
             work += (cells := step.cells // plan.sizes[case])
             if all(case in plan.scopes[operand] for operand in step.operands):
-                step = step._replace(cells=cells)
-        steps.append(step._replace(scope=tuple(sorted(step.scope))))
+                step = replace(step, cells=cells)
+        steps.append(replace(step, scope=tuple(sorted(step.scope))))
     return CasePlan(plan._replace(steps=steps), work, sum(step.cells for step in steps if case not in step.scope))

@@ -69,11 +69,11 @@ def product_seconds(multiplications: float, written: float, left: float, right: 
 def step_seconds(plan: Plan, lengths: dict[int, float], rates: Rates) -> list[float]:
     """The time of each step of a `pairwise` plan. The results' lengths are added to those of the inputs."""
     seconds, size = [], plan.sizes.__getitem__
-    for result, operands, _, scope, cells, _ in plan.steps:
-        theirs = [*map(lengths.__getitem__, operands)] or [0.0]
-        longest, lengths[result] = max(theirs), sum(theirs)
-        multiplications, written = cells * (len(theirs) - 1 or 1), prod(map(size, scope))
-        seconds.append(product_seconds(multiplications, written, longest, lengths[result] - longest, rates))
+    for step in plan.steps:
+        theirs = [*map(lengths.__getitem__, step.operands)] or [0.0]
+        longest, lengths[step.result] = max(theirs), sum(theirs)
+        multiplications, written = step.cells * (len(theirs) - 1 or 1), prod(map(size, step.scope))
+        seconds.append(product_seconds(multiplications, written, longest, lengths[step.result] - longest, rates))
     return seconds
 
 

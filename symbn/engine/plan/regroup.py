@@ -7,7 +7,8 @@ its effort on the few steps where the time goes.
 from collections.abc import Mapping
 from math import prod
 from random import Random
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from symbn.engine.plan.cost import Rates, product_seconds
 from symbn.engine.plan.steps import Plan, Step
@@ -18,7 +19,7 @@ _WARMTH = 0.3
 _ROUNDS_OF_PATIENCE = 6
 
 
-class _Subtree(NamedTuple):
+class _Subtree(Struct, frozen=True, gc=False):
     variables: frozenset[int]
     cells: int
     length: float
@@ -71,9 +72,8 @@ def regroup(
             stays, leaves = children[lower] if choice & 1 else children[lower][::-1]
             joins = sum(children[upper]) - lower
             below = product(nodes[stays], nodes[joins], nodes[leaves].variables | nodes[upper].variables)
-            above = product(below, nodes[leaves], nodes[upper].variables)
-            before, after = nodes[lower].seconds + nodes[upper].seconds, below.seconds + above.seconds
-            if after <= before * (1 + warmth * random.expovariate(1)):
+            spare = (nodes[lower].seconds + nodes[upper].seconds) * (1 + warmth * random.expovariate(1)) - below.seconds
+            if spare > 0 and (above := product(below, nodes[leaves], nodes[upper].variables)).seconds <= spare:
                 nodes[lower], nodes[upper] = below, above
                 children[lower], children[upper] = (stays, joins), (lower, leaves)
                 parent[joins], parent[leaves] = lower, upper

@@ -7,13 +7,15 @@ from typing import Literal, NamedTuple
 from symbn import limits
 from symbn.engine.plan.cost import Rates, upper_bound
 from symbn.engine.plan.relevance import Drop, Selection, narrow
-from symbn.engine.plan.search import Contraction, greedy_plan, network_order, search
+from symbn.engine.plan.search import Contraction, greedy_plan, junction_tree, network_order, search
 from symbn.engine.plan.steps import Plan, Step, push_sums
 from symbn.engine.plan.zeros import possible_states
 from symbn.model.questions import Heuristic, Order
 
 _VARIABLES_WITH_ONE_ORDER = min(100, limits.WIDTH)
 _TABLES_WORTH_PRUNING = 80
+_SECONDS_WORTH_PRUNING = 60e-6
+_SECONDS_WORTH_ANOTHER_ORDER = 120e-6
 _SECONDS_PER_TABLE_WORTH_IMPROVING = 80e-6
 _SECONDS_OF_A_READABLE_PLAN = 0.05
 
@@ -59,14 +61,18 @@ def rewrite(
     if order is not None or rates is None:
         order = order or "min-fill"
         return SumProduct(selection, greedy_plan(_goal(selection, maximised), order, ties), order)
-    merge = None if readable or maximised else rates.small_product
-    if prune and not readable and len(selection.tables) >= _TABLES_WORTH_PRUNING:
+    merge, count = None if readable or maximised else rates.small_product, len(selection.scopes)
+    if merge and count <= 8 and count * prod((sizes := selection.sizes).values()) <= merge:
+        return enumeration(selection, sizes)
+    seconds = None if further or not merge else _seconds_in_network_order(selection, rates)
+    is_heavy = count >= _TABLES_WORTH_PRUNING or (seconds or 0) > _SECONDS_WORTH_PRUNING
+    if prune and not readable and is_heavy:
         selection, prune = _pruned(selection, prune), None
     sizes, count = selection.sizes, len(selection.scopes)
-    if merge and count <= 8 and count * prod(sizes.values()) <= merge:
-        return enumeration(selection, sizes)
-    if merge and not further and (plan := _in_network_order(selection, sizes, merge)):
-        return SumProduct(selection, plan, "min-weight")
+    if seconds is not None and seconds < _SECONDS_WORTH_ANOTHER_ORDER:
+        turns = network_order(selection.model.graph, selection.model.sizes, selection.keep[:1])
+        hidden = [variable for variable in turns if variable in sizes and variable not in selection.keep]
+        return SumProduct(selection, push_sums(selection.scopes, sizes, hidden, merge=merge), "search")
     goal = Contraction(selection.scopes, sizes, selection.keep, maximised, merge)
     heuristic: Heuristic = "min-fill" if readable else "min-weight"
     plan = greedy_plan(goal, heuristic, ties)
@@ -84,19 +90,17 @@ def rewrite(
     return SumProduct(selection, best, heuristic if best is plan else "search")
 
 
-def _in_network_order(selection: Selection, sizes: Mapping[int, int], merge: int) -> Plan | None:
-    """On a small and narrow network one order serves every question, since a better one would not repay its finding.
+def _seconds_in_network_order(selection: Selection, rates: Rates) -> float | None:
+    """The most that a variable takes on average in the network's own order, if the network is small enough to have one.
 
     Gates and actions make a new graph for each question, so nothing could be kept.
     """
     model, keep, count = selection.model, selection.keep, len(selection.model.variables)
     if count > _VARIABLES_WITH_ONE_ORDER or model.gates or model.actions:
         return None
-    order, cells = network_order(model.graph, model.sizes)
-    # The kept variables ride along in every product that follows them.
-    if cells * max(4, model.cells(keep)) > count * merge:
-        return None
-    return push_sums(selection.scopes, sizes, [v for v in order if v in sizes and v not in keep], merge=merge)
+    # Further kept variables ride along in every product that follows them.
+    cells = junction_tree(model.graph, model.sizes).cells * (model.cells(keep[1:]) if len(keep) > 1 else 1)
+    return min(cells, 1e100) / count * (rates.seconds(0, 0) + rates.storing(0)[0])
 
 
 def _goal(selection: Selection, maximised: Collection[int], merge: int | None = None) -> Contraction:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import count, cycle
+from itertools import count, cycle, filterfalse
 from math import prod
 from random import Random
 from typing import NamedTuple
@@ -19,6 +19,7 @@ _TRIAL_SECONDS_PER_FACTOR = 20e-6
 _SHARE_FOR_ORDERS = 0.02
 _SHARE_FOR_REGROUPING = 0.1
 _LONGEST_SEARCH = 3.0
+_CELLS_WORTH_MIN_FILL = 400
 _HOPELESS_SECONDS = 1e7
 
 
@@ -51,14 +52,40 @@ def greedy_plan(goal: Contraction, heuristic: Heuristic, ties: PerNode, first: S
     return _plan(goal, order)
 
 
+class _JunctionTree(NamedTuple):
+    """A network's variables in order of elimination, each with its neighbours then, and the cells of those cliques."""
+
+    cells: int
+    cliques: dict[int, set[int]]
+
+
 @per_graph
-def network_order(network: Dag, sizes: tuple[int, ...]) -> tuple[list[int], int]:
-    """A min-weight order of a whole network, and its products' cells. Those of any part, in that order, are no more."""
-    graph = interaction_graph(map(network.family, range(len(sizes))))
-    # A node's set is not touched once the node is eliminated, so this copy ends up holding the neighbours it had then.
-    neighbours = dict(graph)
-    order = list(min_weight(graph, neighbours, sizes, range(len(sizes))))
-    return order, sum([prod(map(sizes.__getitem__, neighbours[variable]), start=sizes[variable]) for variable in order])
+def junction_tree(network: Dag, sizes: tuple[int, ...]) -> _JunctionTree:
+    """By min-weight or, if that leaves much to gain, by min-fill. No part of the network has more cells in it."""
+    nodes, trees = range(len(sizes)), []
+    for heuristic, weights in (min_weight, sizes), (min_fill, [1] * len(sizes)):
+        graph = interaction_graph(map(network.family, nodes))
+        # A node's set is not touched once the node is eliminated.
+        neighbours = dict(graph)
+        cliques = {variable: neighbours[variable] for variable in heuristic(graph, nodes, weights, nodes)}
+        cells = sum([prod(map(sizes.__getitem__, others), start=sizes[v]) for v, others in cliques.items()])
+        trees.append(_JunctionTree(cells, cliques))
+        if not _CELLS_WORTH_MIN_FILL < cells / len(sizes) < 100 * _CELLS_WORTH_MIN_FILL:
+            break
+    return min(trees, key=lambda tree: tree.cells)
+
+
+@per_graph
+def network_order(network: Dag, sizes: tuple[int, ...], last: Scope) -> list[int]:
+    """The order that sends the messages of the network's junction tree towards a variable, if `last` names one.
+
+    The cliques between it and the root are met in reverse, so it need not ride along in their products.
+    """
+    cliques, path = junction_tree(network, sizes).cliques, dict.fromkeys(last)
+    for variable, others in cliques.items():
+        if variable in path:
+            path.update(dict.fromkeys(others))
+    return [*filterfalse(path.__contains__, cliques), *reversed(path)]
 
 
 def search(goal: Contraction, best: Plan, lengths: Sequence[float], densities: Iterable[float], rates: Rates) -> Plan:

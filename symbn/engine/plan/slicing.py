@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from math import prod
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from symbn.engine.plan.cost import Cost, Rates, predict
 from symbn.engine.plan.steps import Plan, Scope
 
@@ -49,6 +51,6 @@ def slice_to_fit(slicing: Slicing, lengths: Mapping[int, float], rates: Rates, m
 def _slice(slicing: Slicing, variable: int, lengths: Mapping[int, float], rates: Rates) -> Slicing:
     plan, variables, parts, _ = slicing
     sizes = {**plan.sizes, variable: 1}
-    steps = [step._replace(cells=prod(sizes[v] for v in step.scope + step.eliminated)) for step in plan.steps]
+    steps = [replace(step, cells=prod(sizes[v] for v in step.scope + step.eliminated)) for step in plan.steps]
     part = plan._replace(sizes=sizes, steps=steps)
     return Slicing(part, (*variables, variable), parts * plan.sizes[variable], predict(part, lengths, rates))

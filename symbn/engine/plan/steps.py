@@ -6,6 +6,8 @@ from itertools import chain
 from math import prod
 from typing import NamedTuple, TypeAlias
 
+from msgspec import Struct
+
 Scope: TypeAlias = tuple[int, ...]
 
 SMALL_PRODUCT = 600
@@ -13,7 +15,7 @@ SMALL_PRODUCT = 600
 _MOST_OPERANDS = 8
 
 
-class Step(NamedTuple):
+class Step(Struct, frozen=True, gc=False):
     """Factors are known by their slot. `cells` counts the joint states of the operands' variables."""
 
     result: int

@@ -198,7 +198,7 @@ def _normalised_line(result: Posterior, factors: Factors) -> Line:
     """P(Y | z) = f₅(Y) / Σ_y f₅(y)."""
     selection, last, (left, asked) = factors.selection, factors.plan.steps[-1], _as_asked(result, factors)
     at_states = replace(factors, selection=selection._replace(states={**selection.states, **asked}))
-    total = last._replace(eliminated=(*_normalised_over(result.question, factors), *last.eliminated))
+    total = replace(last, eliminated=(*_normalised_over(result.question, factors), *last.eliminated))
     above, below = derivation.last_product(at_states), abridged(factors, factors.summed(total))
     return Line(left, "=", ratio(side_by_side(*above), side_by_side(*below)))
 
