@@ -19,7 +19,7 @@ def engine(request, monkeypatch):
     """Run a test twice: as it is, and with the machinery for large networks switched on for its small ones."""
     if request.param == "large":
         monkeypatch.setattr("symbn.engine.numeric.contract.SMALL_PRODUCT", 0)
-        monkeypatch.setattr("symbn.engine.numeric.matrices._WORTH_LOOKING", 0)
+        monkeypatch.setattr("symbn.engine.numeric.matrices._SKIPPING", -100)
         monkeypatch.setattr("symbn.engine.numeric.integers._WORK_WORTH_GMP", 0)
         monkeypatch.setattr("symbn.engine.numeric.integers._BITS_WORTH_GMP", 12)
         monkeypatch.setattr("symbn.engine.numeric.evaluate._STEPS_NOT_WORTH_FREEING", 0)
