@@ -91,10 +91,8 @@ def read_data(
             for title in spare
             if title.casefold() in _COUNT_TITLES
         ]
-    notes += told
-    data = Data(
-        table.name, tuple(variables), cells, weights, table.rows, groups, labels, tuple(unused), (*table.notes, *notes)
-    )
+    notes = [*table.notes, *notes, *told]
+    data = Data(table.name, tuple(variables), cells, weights, table.rows, groups, labels, tuple(unused), tuple(notes))
     data = data if weights.all() else data.recounted(weights)
     if data.missing.all():
         raise SymbnError(
@@ -186,9 +184,7 @@ def _passed_over(titles: Sequence[str], absent: Sequence[str]) -> str:
 
 def _refuse_totals(table: Sheet, model: Model | None) -> None:
     """Refuse a last row that is headed Total, though its cells may pass for states or a count."""
-    column = next(
-        column for column in table.columns if column.words[column.codes[-1]].strip() or column is table.columns[-1]
-    )
+    column = next((each for each in table.columns if each.words[each.codes[-1]].strip()), table.columns[-1])
     word, is_state = column.words[column.codes[-1]].strip(), False
     if model is not None and (variable := _variable(model, column.title)) is not None:
         is_state = model.variables[variable].find(word) is not None

@@ -11,7 +11,7 @@ from contextlib import suppress
 from itertools import chain, count, islice, tee, zip_longest
 from math import inf
 from operator import itemgetter
-from typing import NamedTuple, Protocol, TypeAlias, TypeGuard, runtime_checkable
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -59,13 +59,6 @@ class Sheet(NamedTuple):
     """Whether an empty cell was None or NaN, which another reader may have made of a word."""
 
 
-@runtime_checkable
-class _NamedRecord(Protocol):
-    """A named tuple."""
-
-    def _asdict(self) -> Mapping[object, object]: ...
-
-
 def read_sheet(source: object, is_known: IsKnown, sheet: str | None = None) -> Sheet:
     """Read a path, a frame or a collection. `sheet` chooses among those of a workbook. A file's empty rows go."""
     (whole,) = read_sheets(source, is_known, sheet, inf)
@@ -81,7 +74,7 @@ def read_sheets(source: object, is_known: IsKnown, sheet: str | None, cells: flo
             return _from_workbook(name, b"".join([first, *blocks]), is_known, sheet)
         if sheet is not None:
             raise SymbnError(f"{name} is not a workbook, so it has no sheet {sheet}")
-        return _from_text(name, _lines(name, first, blocks), is_known, cells)
+        return _from_text(name, chain.from_iterable(map(io.StringIO, _texts(name, first, blocks))), is_known, cells)
     if sheet is not None:
         raise SymbnError(f"the data is not a workbook, so it has no sheet {sheet}")
     try:
@@ -136,16 +129,10 @@ def _named_cells(source: object) -> Iterable[tuple[object, object]]:
 
 
 def _record(record: object) -> Mapping[object, object]:
-    if isinstance(record, Mapping):
-        return record
-    if _is_named(record):
-        return record._asdict()
-    raise TypeError
-
-
-def _is_named(record: object) -> TypeGuard[_NamedRecord]:
-    # Python caches a protocol's verdict on a class, but not on an instance.
-    return issubclass(type(record), _NamedRecord)
+    """A dict, or a named tuple as one."""
+    if not isinstance(record := getattr(record, "_asdict", lambda: record)(), Mapping):
+        raise TypeError
+    return record
 
 
 def _from_cells(title: str, cells: object) -> CodedColumn:
@@ -208,7 +195,7 @@ def _from_text(name: str, lines: Iterator[str], is_known: IsKnown, cells: float)
     return _parts(name, header, _body(name, lines, delimiter, skipped, header.height - at), cells)
 
 
-def _lines(name: str, first: bytes, others: Iterator[bytes]) -> Iterator[str]:
+def _texts(name: str, first: bytes, others: Iterator[bytes]) -> Iterator[str]:
     """Blocks are cut at the ends of lines, which are never within a character once UTF-16 has been recoded."""
     blocks: Iterator[bytes] = chain([first], others)
     if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -218,12 +205,12 @@ def _lines(name: str, first: bytes, others: Iterator[bytes]) -> Iterator[str]:
         for block in blocks:
             # A carriage return at the very end may be followed by its line feed.
             if cut := max(block.rfind(b"\n"), block.rfind(b"\r", 0, -1)) + 1:
-                yield from io.StringIO(decode(b"".join([*held, block[:cut]]), name).text)
+                yield decode(b"".join([*held, block[:cut]]), name).text
                 held.clear()
             held.append(block[cut:])
     except UnicodeError:
         raise SymbnError(f"{name} is not a text file", hint="If it should be, save it as UTF-8.") from None
-    yield from io.StringIO(decode(b"".join(held), name).text)
+    yield decode(b"".join(held), name).text
 
 
 def _body(name: str, lines: Iterator[str], delimiter: str, skipped: int, heading: int) -> Iterator[Sequence[Words]]:
@@ -367,7 +354,10 @@ def _parts(name: str, header: _Titles, body: Iterator[Sequence[Words]], cells: f
 
 
 def _without_empty(sheet: Sheet, among: Array) -> Sheet:
-    for column in sheet.columns:
+    """The columns with fewest words go first, since one of them usually settles it."""
+    for column in sorted(sheet.columns, key=lambda column: len(column.words)):
         among = among[np.array([not word.strip() for word in column.words], bool)[column.codes[among]]]
+        if not len(among):
+            return sheet
     columns = [column._replace(codes=np.delete(column.codes, among)) for column in sheet.columns]
     return sheet._replace(columns=columns, rows=np.delete(sheet.rows, among))

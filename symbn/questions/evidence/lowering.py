@@ -1,9 +1,9 @@
 """Uncertain evidence as plain observations, so that no solver need know of it."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, count
 from typing import TypeVar, cast
 
 from msgspec.structs import asdict, replace
@@ -55,16 +55,15 @@ def _observing(problem: Problem, question: Q) -> tuple[Problem, Q]:
 
     def observed(event: Event, is_asked: bool) -> Event:
         """The same weights twice are two reports, but a probability that is stated twice is stated once."""
-        parts, seen = list(conjuncts(event)), Counter[Soft]()
+        parts, seen = list(conjuncts(event)), defaultdict[Soft, Iterator[int]](count)
         for at, part in enumerate(parts):
             if isinstance(part, Soft):
                 if is_asked and isinstance(part, Revision):
                     raise SymbnError("Jeffrey's rule is evidence, and has no probability", hint="Put it after the bar.")
                 if is_asked:
                     scaled.append("the probability of a report")
-                if not isinstance(part, Revision):
-                    seen[part] += 1
-                parts[at] = Is(positions.setdefault((part, seen[part]), len(model.variables) + len(positions)), (0,))
+                key = part, 0 if isinstance(part, Revision) else next(seen[part])
+                parts[at] = Is(positions.setdefault(key, len(model.variables) + len(positions)), (0,))
         return all_of(parts)
 
     question = _with_events(question, observed)
@@ -166,8 +165,7 @@ def as_mixture(model: Model, question: Probability) -> Expression:
     for group, weight, value in zip(soft.groups, soft.weights, stated_in(model, report), strict=True):
         if value or not isinstance(weight, Fraction):
             given = all_of([Is(soft.variable, group), without(question.given, [report])])
-            share = (
-                Number(weight, quoted(weight)) if isinstance(weight, Fraction) else read_arithmetic(model, str(weight))
-            )
+            text = quoted(weight) if isinstance(weight, Fraction) else str(weight)
+            share = Number(weight, text) if isinstance(weight, Fraction) else read_arithmetic(model, text)
             terms.append(run("*", [share, replace(question, given=given)]))
     return run("+", terms)

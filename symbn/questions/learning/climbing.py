@@ -66,11 +66,8 @@ def climb(data: Data, search: Search, progress: Progress) -> Climb:
     not add up to a score, so the search then stops at the first peak.
     """
     data, count = grouped(data), len(data.variables)
-    arcs, gains, settled = (
-        np.zeros((count, count), bool),
-        np.empty((count, count)),
-        {*search.required, *search.forbidden},
-    )
+    arcs, gains = np.zeros((count, count), bool), np.empty((count, count))
+    settled = {*search.required, *search.forbidden}
     for arc in search.required:
         arcs[arc] = True
     _check(data, search, graph := _dag(arcs))

@@ -86,12 +86,8 @@ class Scores(NamedTuple):
         for variable in np.flatnonzero(fitness.cells).tolist():
             cells, seen = int(fitness.cells[variable]), ~self.data.missing[variable]
             counts = np.bincount(self.data.cells[variable, seen], self.data.counts[seen])
-            yield (
-                variable,
-                cells,
-                float(fitness.errors[variable] / cells),
-                float(1 - ((counts / counts.sum()) ** 2).sum()),
-            )
+            baseline = float(1 - ((counts / counts.sum()) ** 2).sum())
+            yield variable, cells, float(fitness.errors[variable] / cells), baseline
 
     def calibration(self, fitness: Fitness) -> Iterator[Bin]:
         """The bins that hold records. A variable of two states needs only one of them: for a Boolean, the true one."""
@@ -100,10 +96,8 @@ class Scores(NamedTuple):
         for state in [variable.true or 0] if len(variable.states) == 2 else range(len(variable.states)):
             for at, (n, total, hits) in enumerate(fitness.bins[state].tolist()):
                 if n:
-                    low, high = map(float, wilson(hits / n, n))
-                    yield Bin(
-                        variable.states[state], at / _BINS, (at + 1) / _BINS, int(n), total / n, hits / n, low, high
-                    )
+                    ends, interval = (at / _BINS, (at + 1) / _BINS), map(float, wilson(hits / n, n))
+                    yield Bin(variable.states[state], *ends, int(n), total / n, hits / n, *interval)
 
     def fields(self) -> Fields:
         names = self.model.names

@@ -49,9 +49,8 @@ class CurveEffect(Effect, frozen=True, eq=False, dict=True):
     def at(self, x: Fraction) -> Numeric | None:
         if all(sign_at(entry, x) in (0, 1) for entry in self._entries):
             with suppress(SymbnError):
-                return next(
-                    (number_at(formula, self.name, x) for span, formula in self.function.pieces if span.holds(x)), None
-                )
+                here = (formula for span, formula in self.function.pieces if span.holds(x))
+                return next((number_at(formula, self.name, x) for formula in here), None)
         return None
 
     @cached_property

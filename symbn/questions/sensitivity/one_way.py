@@ -138,9 +138,8 @@ class Variation(NamedTuple):
         """The formula, or any piece of it, as a function of the entry. The passes must be exact."""
 
         def leaf(part: Expression) -> Exact:
-            return (
-                letter_value(self.analysis.problem, part.name) if isinstance(part, Letter) else self.hyperbolas[part](x)
-            )
+            problem = self.analysis.problem
+            return letter_value(problem, part.name) if isinstance(part, Letter) else self.hyperbolas[part](x)
 
         return fold(in_probabilities(self.analysis.problem.model, expression), leaf)
 
