@@ -13,7 +13,7 @@ from symbn.graph.dag import Dag
 from symbn.model.events import Is, Revision, Soft
 from symbn.model.model import Model
 from symbn.model.spelling import term_text
-from symbn.model.table import Table, from_entries
+from symbn.model.table import Table, from_entries, from_weights, integer_array
 from symbn.model.variable import Variable
 
 
@@ -53,8 +53,13 @@ def by_state(soft: Soft, values: Sequence[Exact]) -> list[Exact]:
 
 def report_table(weights: Sequence[Exact], *, scaled: bool) -> Table:
     """P(report | state), which is the weights or, if `scaled`, their shares of their sum."""
-    total = sum(weights, Fraction(0)) if scaled else Fraction(1)
-    return from_entries([p for weight in weights for p in (weight / total, 1 - weight / total)], (len(weights), 2))
+    shares = [weight / total for weight in weights] if scaled and (total := sum(weights, Fraction(0))) else weights
+    pairs = [(p.numerator, p.denominator - p.numerator) for p in shares if isinstance(p, Fraction)]
+    if scaled and (not total or any(min(pair) < 0 for pair in pairs)):
+        raise SymbnError(f"no values of the letters make a likelihood of the weights {listing(map(str, weights))}")
+    if len(pairs) == len(shares):  # Integers are much quicker to subtract than Fractions.
+        return from_weights(integer_array([n for pair in pairs for n in pair], 2).reshape(-1, 2))
+    return from_entries([p for share in shares for p in (share, 1 - share)], (len(weights), 2))
 
 
 def is_scaled(soft: Soft) -> bool:
@@ -66,7 +71,8 @@ def with_reports(model: Model, reports: Sequence[Soft], values: Mapping[str, Exa
     """The model with a child for each, and these values for letters. Jeffrey's rule gets its weights later."""
     tables = []
     for soft in reports:
-        valued = checked(model, replace(soft, weights=tuple(compose(weight, values) for weight in soft.weights)))
+        weights = (compose(weight, values) for weight in soft.weights)
+        valued = checked(model, replace(soft, weights=tuple(weights))) if values else soft
         tables.append(report_table(by_state(soft, valued.weights), scaled=is_scaled(soft)))
     return replace(
         model,

@@ -207,6 +207,8 @@ def test_h_and_i_are_still_names_and_letters():
         ("P(b | J ~ (-1, 2))", "negative"),
         ("P(b | J ~ (w, 2)) with w = -1", "negative"),
         ("P(b | J ~ (0, 0))", "all zero"),
+        ("P(b | J ~ (w, -w))", "no values of the letters"),
+        ("P(b | J ~ (w, -2*w))", "no values of the letters"),
         ("P(b | J ~ (1, 2, 3))", "2 states, but is given 3"),
         ("P(b | J ~ 0.8)", "2 states, but is given 1"),
         ("P(b | j ~(m, e))", "not read as weights"),
