@@ -170,10 +170,8 @@ def read_unknown(model: Model, text: str, letters: Collection[str] = ()) -> Unkn
 def _parser(long_letters: bool = False) -> Lark:
     """The grammar, with the catalogue's functions: those that take formulas, and those that take events."""
     of_formulas = functions_taking(FORMULA, DISTRIBUTION)
-    terminals = {
-        "FORMULA_FUNCTION": of_formulas,
-        "EVENT_FUNCTION": [name for name in FUNCTIONS if name not in (*of_formulas, *functions_taking(TERM), "H", "I")],
-    }
+    others = {*of_formulas, *functions_taking(TERM), "H", "I"}
+    terminals = {"FORMULA_FUNCTION": of_formulas, "EVENT_FUNCTION": [name for name in FUNCTIONS if name not in others]}
     lines = [rf"%override {terminal}.3: /(?i:{'|'.join(names)})\s*\(/" for terminal, names in terminals.items()]
     if long_letters:
         lines.append(rf"%override NEXT_LETTER: /(?!(?i:with|in|order|using|sharing|over|step|and|before)\b){LETTER}/")

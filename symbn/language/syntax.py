@@ -35,6 +35,7 @@ _EXPECTED = {
     "COMMA": "','",
     "COLON": "':'",
     "_BAR": "'|'",
+    "_GIVEN": "'|'",
     "_APART": "'_|_'",
     "_BY": "'/ ∂'",
     "FORWARD": "'->'",
@@ -211,7 +212,7 @@ def _hint(before: str, after: str, found: str, accepted: set[str]) -> str:
         clauses = {clause.split()[0]: clause for clause in CLAUSES}
         if nearest := suggestion(found, [*clauses, "before"]):
             return re.sub(r"\w+(?=\?)", lambda word: clauses.get(word[0], word[0]), nearest)
-    if found in ("|", "∣", "given") and "_BAR" not in accepted and accepted & {"RPAR", "_WITH"}:
+    if found in ("|", "∣", "given") and accepted.isdisjoint(["_BAR", "_GIVEN"]) and accepted & {"RPAR", "_WITH"}:
         return "P(...) has one bar, inside it. Join observations with commas, and alternatives with 'or'."
     return ""
 

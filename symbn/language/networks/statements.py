@@ -59,6 +59,8 @@ _WORDS = regex(f"({ANY_QUOTED}|{WORD})")
 _BLANK = regex('x[0-9]+|"[0-9]+"')
 _KEYWORDS = frozenset(["P", "Pr", "p", "ℙ", "decision", "utility", "let", "not", "given", "and"])
 _STARTS = ("head", "states")
+_BLANKS_ONLY = r"%override WORD: /\w(?:[-.]?\w)*/"
+"""Enough for a shape. Lark compiles the pattern once for each place where a name can stand, and the full one is long."""
 _FORMS = "A statement is a probability such as P(A | B) = 0.9, states such as Sky: sun, rain, or an arc such as A -> B."
 
 
@@ -290,7 +292,7 @@ def _blank(word: str, at: int) -> str:
 
 @lru_cache(maxsize=512)
 def _parse_shape(start: str, shape: str) -> Tree:
-    return parse(load("network", _STARTS), start, shape)
+    return parse(load("network", _STARTS, _BLANKS_ONLY), start, shape)
 
 
 def _word(token: Tree, words: Mapping[str, str]) -> str:
