@@ -12,12 +12,12 @@ from symbn.errors import listing, suggestion
 from symbn.language.syntax import Tree
 from symbn.language.terms import COMPARATORS, TermReader, cut_through
 from symbn.language.tokens import functions_taking, is_quoted, meaning
-from symbn.language.vocabulary import signed_state, spellings, vocabulary
 from symbn.model.events import EACH, Compare, Event, Is, Value, all_of, any_of, conjuncts, negation, number_in, term_of
 from symbn.model.model import Model
 from symbn.model.names import find_state, find_variable
 from symbn.model.questions import Actions
 from symbn.model.spelling import composed, name_text, quote, setting_text
+from symbn.model.vocabulary import signed_state, spellings
 
 SOFT = ("likelihood", "revision")
 
@@ -34,7 +34,7 @@ class Terms:
     """Reads terms against one model."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self.words = model, vocabulary(model)
+        self.model, self.words = model, model.words
         self.in_identity = False
         """Whether a bare name stands for each of its states in turn, and not for true."""
 

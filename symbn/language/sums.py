@@ -14,11 +14,11 @@ from symbn.language.expressions import Expressions
 from symbn.language.formulas import OPERATORS, refuse_two_readings
 from symbn.language.syntax import Tree, function_hint
 from symbn.language.tokens import meaning
-from symbn.language.vocabulary import spellings
 from symbn.model.events import EACH, Event, Is
 from symbn.model.expressions import free_indices, substituted
 from symbn.model.model import Model
 from symbn.model.questions import Expression, Index, Negative, Normaliser, Operation, Sum, Unknown
+from symbn.model.vocabulary import spellings
 
 _NORMALISERS = {"α": "α", "alpha": "α", "Z": "Z"}
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -198,7 +198,7 @@ class Algebra(Expressions):
         match node.children:
             case [name, Tree("EQUALS" | "UNEQUAL") as relation, Tree("STATE") as state]:
                 index = self.bound.get(word := meaning(state.text))
-                is_state = self.model.positions.get(word) in self.model.owners.get(word, ())  # As in T = T.
+                is_state = self.model.positions.get(word) in dict(self.words.owners(word))  # As in T = T.
                 if index is not None and not is_state and index.variable == self.variable(name):
                     return self._negated(Is(index.variable, (index.state,)), relation.kind == "UNEQUAL")
         return None

@@ -10,7 +10,6 @@ import numpy as np
 from symbn.errors import SymbnError, listing
 from symbn.language.syntax import Tree
 from symbn.language.tokens import meaning
-from symbn.language.vocabulary import vocabulary
 from symbn.model.events import (
     Amount,
     Comparator,
@@ -53,7 +52,7 @@ class TermReader:
         word: Callable[[Tree], int | Event],
         setting: Callable[[Tree], Event | None],
     ) -> None:
-        self.model, self.words = model, vocabulary(model)
+        self.model, self.words = model, model.words
         self._event, self._word, self._setting = event, word, setting
 
     def _variable(self, word: str) -> int | None:

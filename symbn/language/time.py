@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from symbn.errors import Place, Source, SymbnError, counted
 from symbn.language.latex import without_latex
 from symbn.language.tokens import ANY_QUOTED, QUOTED, WORD, meaning
-from symbn.language.vocabulary import fold, signed_state
 from symbn.model.model import Model
 from symbn.model.names import find_state
 from symbn.model.spelling import composed, name_text
 from symbn.model.time import slice_name, template_of, unrolled
+from symbn.model.vocabulary import fold, signed_state
 
 _TIME = r"(?:[0-9]{1,15}|inf|∞|t(?:\s*[-+−]\s*[0-9]+)?)"
 _RUN = rf"{_TIME}(?:\s*(?:\.\.\.?|…|:)\s*{_TIME})?"

@@ -9,18 +9,24 @@ from symbn.errors import Place, Source
 from symbn.language.grammars import grammar_text
 from symbn.model.questions import EXACT_METHODS, HEURISTICS, SAMPLERS
 from symbn.model.spelling import ESCAPES, composed
+from symbn.patterns import regex
 
 _PATTERNS = dict(re.findall(r"(?m)^(\w+)(?:\.\d)?: /(.*)/$", grammar_text("tokens")))
 WORD, QUOTED, LETTER, NUMBER = (f"(?:{_PATTERNS[name]})" for name in ("WORD", "QUOTED", "LETTER", "NUMBER"))
 PROBABILITY = f"(?:{_PATTERNS['_PROBABILITY']}|{_PATTERNS['_PROBABILITY_SQUARE']})"
 # An open quote takes the rest of its line, so that no later quote sets off the same search again.
 ANY_QUOTED = f'(?:{QUOTED}|".*)'
+WORDS = regex(f"({ANY_QUOTED}|{WORD})")
+"""A name or a state. It is slow to compile, so other patterns leave words to it, and to `first_word`."""
 UTILITY = r"(?:[Uu](?:[0-9]+|_\w+)?|Utility) ?\("
 APART = r"_\|\|?_|⊥⊥?|⟂⟂?|⫫"
 BAR = r"[|∣│]|\b(?i:given)\b"
 ARROW = "->|<-|[→←⟶⟵↔⟷]"
 KEYWORD = r"(?:decision|utility|let)\s+[\w\"“„'‘□]"
 """The start of a statement that has one."""
+CALL = rf"{PROBABILITY}□*[])]"
+"""A whole P(…), in what `outside` gives."""
+RELATION = r"[<>!]=?|==?|[≤≥⩽⩾≠]"
 _PARTITION = r"(?:exclusive|disjoint) and (?:collectively )?exhaustive|exhaustive and (?:mutually )?exclusive"
 PROPERTY = rf"(?i:(?:(mutually|pairwise)\s+)?({_PARTITION}|independent|exclusive|disjoint|exhaustive)(?:\s+events)?)"
 SETS = r"[⊂⊆]|=\s*[∅Ø]$"
@@ -35,6 +41,7 @@ KEYWORDS = (
 )
 """With the catalogue's functions, every word of the question language, as a prompt would complete them."""
 
+_MARKS = regex(rf"({ANY_QUOTED})|([][(){{}}])")
 _OPENING_QUOTES = tuple("\"“„'‘")
 _ASCII = str.maketrans("’′−–", "''--")
 
@@ -71,17 +78,34 @@ def _unescaped(escape: re.Match[str]) -> str:
     return chr(code) if (code := int(escape[2], 16)) <= sys.maxunicode else escape[0]
 
 
+def first_word(text: str) -> tuple[str, str]:
+    """The name or state that a text starts with, if any, and the rest.
+
+    >>> first_word('"light fog" : 0.3'), first_word("-1: 0.3")
+    (('"light fog"', ': 0.3'), ('', '-1: 0.3'))
+    """
+    found = WORDS.match(text)
+    return (found[0], text[found.end() :].lstrip()) if found else ("", text)
+
+
 def outside(text: str) -> str:
     """The text with `□` for each character of a quotation, and for all that is within its outermost brackets.
 
     >>> outside('P(a, (b)), "c"')
     'P(□□□□□□), □□□'
     """
-    depth, pieces = 0, []
-    for piece in re.split(rf"({ANY_QUOTED}|[][(){{}}])", text):
-        depth -= depth > 0 and piece in (")", "]", "}")
-        pieces.append("□" * len(piece) if depth or re.match(ANY_QUOTED, piece) else piece)
-        depth += piece in ("(", "[", "{")
+    start, *rest = _MARKS.split(text)
+    depth, pieces = 0, [start]
+    for quotation, bracket, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        if quotation:
+            pieces.append("□" * len(quotation))
+        elif bracket in "([{":
+            pieces.append("□" if depth else bracket)
+            depth += 1
+        else:
+            depth = max(depth - 1, 0)
+            pieces.append("□" if depth else bracket)
+        pieces.append("□" * len(after) if depth else after)
     return "".join(pieces)
 
 

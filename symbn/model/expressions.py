@@ -5,11 +5,11 @@ from fractions import Fraction
 from itertools import product
 from typing import Literal, TypeAlias, TypeVar, overload
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, astuple, replace
 
 from symbn.algebra.formula import Exact, letter
 from symbn.algebra.scalar import Scalar, operate
-from symbn.model.events import EACH, Apply, Event, Value, at_row, literals, variables_of
+from symbn.model.events import EACH, Apply, Event, Soft, Value, at_row, conjuncts, literals, variables_of
 from symbn.model.questions import (
     Claim,
     Expression,
@@ -20,11 +20,14 @@ from symbn.model.questions import (
     Normaliser,
     Number,
     Operation,
+    Probability,
+    Question,
     Sum,
     Vector,
 )
 
 T = TypeVar("T")
+Q = TypeVar("Q", bound=Question)
 Row: TypeAlias = Mapping[Index, int]
 """A state, or another index's, for each of some indices."""
 Power: TypeAlias = tuple[Expression, int]
@@ -76,16 +79,11 @@ def whole_number(number: int) -> Number:
 
 def leaves(expression: Expression) -> Iterator[Expression]:
     """The letters and questions in a formula, in order of appearance."""
-    match expression:
-        case Number():
-            pass
-        case Negative(operand):
+    if isinstance(expression, Operation | Negative):
+        for operand in operands(expression):
             yield from leaves(operand)
-        case Operation(first, rest):
-            for operand in (first, *(operand for _, operand in rest)):
-                yield from leaves(operand)
-        case _:
-            yield expression
+    elif not isinstance(expression, Number):
+        yield expression
 
 
 def divisors(expression: Expression) -> Iterator[Expression]:
@@ -113,39 +111,44 @@ def in_letters(expression: Expression) -> Exact:
     return fold(expression, leaf)
 
 
-def operands(expression: Expression) -> list[Expression]:
-    """The expressions that stand directly within this one."""
-    found: list[Expression] = []
-
-    def note(operand: Expression) -> Expression:
-        found.append(operand)
-        return operand
-
-    mapped(expression, note)
-    return found
+def operands(question: Question) -> list[Expression]:
+    """The expressions that stand directly within a question."""
+    if isinstance(question, Operation):
+        return [question.first, *(operand for _, operand in question.rest)]
+    if isinstance(question, Vector):
+        return list(question.entries)
+    return [field for field in astuple(question) if isinstance(field, Expression)]
 
 
-def mapped(expression: Expression, change: Callable[[Expression], Expression]) -> Expression:
-    """The expression with each of its operands changed."""
-    match expression:
-        case Operation(first, rest):
-            return Operation(change(first), tuple([(operator, change(operand)) for operator, operand in rest]))
-        case Vector(arguments, entries):
-            return Vector(arguments, tuple(map(change, entries)))
-    inner = {name: change(its) for name, its in _fields(expression) if isinstance(its, Expression)}
-    return replace(expression, **inner) if inner else expression
+def mapped(question: Q, change: Callable[[Expression], Expression]) -> Q:
+    """The question with each of its `operands` changed."""
+    changes: dict[str, object] = {name: change(its) for name, its in _fields(question) if isinstance(its, Expression)}
+    if isinstance(question, Operation):
+        changes["rest"] = tuple([(operator, change(operand)) for operator, operand in question.rest])
+    elif isinstance(question, Vector):
+        changes["entries"] = tuple(map(change, question.entries))
+    return replace(question, **changes) if changes else question
 
 
-def _fields(expression: Expression) -> list[tuple[str, object]]:
-    return [(name, getattr(expression, name)) for name in expression.__struct_fields__]
+def _fields(question: Question) -> Iterable[tuple[str, object]]:
+    return asdict(question).items()
 
 
-def walk(expression: Expression) -> list[Expression]:
-    """The expression and all that stand within it, each before its operands."""
-    found = [expression]
+def walk(question: Q) -> list[Q | Expression]:
+    """The question and all the expressions within it, each before its operands."""
+    found: list[Q | Expression] = [question]
     for each in found:
         found += operands(each)
     return found
+
+
+def soft_in(question: Question) -> list[Soft]:
+    """The uncertain evidence anywhere within a question."""
+    if type(question) is Probability:  # Every posterior asks this.
+        events = [question.event, question.given]
+    else:
+        events = [field for part in walk(question) for field in astuple(part) if isinstance(field, Event)]
+    return [part for event in events for part in conjuncts(event) if isinstance(part, Soft)]
 
 
 def settings_in(expression: Expression) -> Iterator[tuple[int, int]]:

@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import product
 from math import inf, prod
 from typing import NamedTuple
-from unicodedata import normalize
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -19,6 +18,7 @@ from symbn.model.facts import Fact
 from symbn.model.questions import Belief
 from symbn.model.table import Entry, Table
 from symbn.model.variable import Variable
+from symbn.model.vocabulary import Vocabulary
 
 
 class Utility(NamedTuple):
@@ -95,21 +95,12 @@ class Model(Struct, frozen=True, eq=False, dict=True, weakref=True):
         return {name: position for position, name in enumerate(self.names)}
 
     @cached_property
-    def folded(self) -> dict[str, list[int]]:
-        """The variables under each name, ignoring letter case."""
-        folded: dict[str, list[int]] = {}
-        for position, name in enumerate(self.names):
-            folded.setdefault(name.casefold(), []).append(position)
-        return folded
+    def words(self) -> Vocabulary:
+        return Vocabulary(self.variables)
 
-    @cached_property
-    def owners(self) -> dict[str, list[int]]:
-        """The variables that have a state of each name, with its accents composed."""
-        owners: dict[str, list[int]] = {}
-        for position, variable in enumerate(self.variables):
-            for state in variable.states:
-                owners.setdefault(normalize("NFC", state), []).append(position)
-        return owners
+    @property
+    def folded(self) -> dict[str, list[int]]:
+        return self.words.folded
 
     @cached_property
     def alphabetical(self) -> dict[int, int]:
@@ -136,6 +127,17 @@ class Model(Struct, frozen=True, eq=False, dict=True, weakref=True):
     def decisions(self) -> tuple[int, ...]:
         """The decisions, in file order."""
         return tuple(position for position, variable in enumerate(self.variables) if variable.decision)
+
+    @cached_property
+    def decision_order(self) -> tuple[int, ...]:
+        """Each decision after those that have a directed path to it; otherwise in file order."""
+        place = {decision: at for at, decision in enumerate(self.decisions)}
+        nearest: dict[int, frozenset[int]] = {}
+        for variable in self.graph.order:
+            parents = self.graph.parents[variable]
+            nearest[variable] = frozenset().union(*({place[p]} if p in place else nearest[p] for p in parents))
+        among_decisions = Dag(tuple(tuple(nearest[decision]) for decision in self.decisions))
+        return tuple(self.decisions[at] for at in among_decisions.order)
 
     @cached_property
     def hidden(self) -> frozenset[int]:

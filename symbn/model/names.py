@@ -10,13 +10,7 @@ from symbn.model.variable import Variable, as_float
 
 def match_variable(model: Model, name: str) -> int | None:
     """The variable with this name: an exact match wins, then the only one in another letter case."""
-    if name in model.positions:
-        return model.positions[name]
-    folded = name.casefold()
-    matches = model.folded.get(folded) or [
-        at for at, variable in enumerate(model.variables) if name and variable.long_name.casefold() == folded
-    ]
-    return matches[0] if len(matches) == 1 else None
+    return model.positions[name] if name in model.positions else model.words.variable(name)
 
 
 def find_variable(model: Model, name: str, place: Place | None = None) -> int:

@@ -26,7 +26,7 @@ from symbn.model.events import (
 )
 from symbn.model.model import Model
 from symbn.model.table import Entry
-from symbn.model.variable import TRUTH_WORDS, Variable
+from symbn.model.variable import Variable
 
 _GREEK_NAMES = (
     "beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi chi psi omega "
@@ -69,7 +69,7 @@ def name_text(name: str) -> str:
 def bare_text(model: Model, variable: int) -> str:
     """A name where a state could stand too. Quotes then say that it is the variable."""
     name = model.names[variable]
-    is_state = name.casefold() not in TRUTH_WORDS and not {variable}.issuperset(model.owners.get(composed(name), ()))
+    is_state = any(owner != variable for owner, _ in model.words.rivals(name))
     return quote(name) if is_state else name_text(name)
 
 

@@ -1,16 +1,16 @@
 """A clause that a question has no use for is a mistake, and passing over it would hide that."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from msgspec.structs import replace
 
-from symbn.catalogue import FORMS, FORMULA, UNKNOWN, UNKNOWNS, Clause, arguments, form_of
+from symbn.catalogue import FORMS, UNKNOWN, UNKNOWNS, Clause, arguments, form_of
 from symbn.engine.problem import Problem
 from symbn.errors import SymbnError, listing
-from symbn.model.expressions import leaves
+from symbn.model.expressions import operands, walk
 from symbn.model.model import Model
-from symbn.model.questions import INTERVAL, NO_CLAUSES, Belief, Clauses, Expression, Letter, Question, Sampler, Unknown
+from symbn.model.questions import INTERVAL, NO_CLAUSES, Belief, Clauses, Letter, Number, Question, Sampler, Unknown
 from symbn.model.table import Entry
 
 
@@ -18,22 +18,22 @@ def refuse_unused(question: Question, clauses: Clauses) -> None:
     """Refuse a clause that the catalogue does not give the question, or that nothing within the question takes."""
     if clauses is NO_CLAUSES:
         return
-    form, inner = form_of(question), list(_innermost(question))
-    summed = [part for part in inner if not isinstance(part, Letter)]
+    form, parts = form_of(question), walk(question)
+    innermost = [part for part in parts if not operands(part) and not isinstance(part, Number)]
+    planned = [part for part in innermost if not isinstance(part, Letter)]
     for clause in _used(clauses):
         if clause not in form.clauses:
             takers = listing(other.name for other in FORMS if clause in other.clauses)
             raise _no_use(form.name, clause, f"It is for {takers}." if clause not in ("with", "in terms of") else "")
         is_about_plans = clause == "order" or clause.startswith("using")
-        if not (summed if is_about_plans else inner):
+        if not (planned if is_about_plans else innermost):
             raise _no_use("this formula", clause)
-        for part in summed if is_about_plans else ():
+        for part in parts if is_about_plans else ():
             if clause not in form_of(part).clauses:
                 raise _no_use(form_of(part).name, clause)
     if clauses.order is not None and clauses.method not in ("elimination", "jointree"):
         raise _no_use(f"`using {clauses.method_name}`, which eliminates nothing,", "order")
-    changed = chain(_given(clauses), clauses.symbols)
-    if clauses.equal_shares and not any(isinstance(u, Entry) for u in changed) and not _varies_entries(question):
+    if clauses.equal_shares and not _varies_entries(parts, clauses):
         raise _no_use("a question that changes no entry", "sharing equally")
 
 
@@ -95,25 +95,13 @@ def _used(clauses: Clauses) -> Iterator[Clause]:
         yield "using jointree" if clauses.method == "jointree" else "using enumeration"
 
 
-def _parts(question: Question) -> list[Expression]:
-    """The letters and questions in its formulas."""
-    formulas = arguments(question, FORMULA) or ([question] if isinstance(question, Expression) else [])
-    return [part for formula in formulas for part in leaves(formula)]
-
-
-def _innermost(question: Question) -> Iterator[Question]:
-    """The question itself or, if it is made of others, those."""
-    if not isinstance(question, Expression) and not arguments(question, FORMULA):
-        yield question
-    for part in _parts(question):
-        yield from [part] if part is question else _innermost(part)
-
-
-def _varies_entries(question: Question) -> bool:
-    unknowns = chain(arguments(question, UNKNOWN), *arguments(question, UNKNOWNS))
-    if "sharing equally" in form_of(question).clauses or any(isinstance(unknown, Entry) for unknown in unknowns):
-        return True
-    return any(_varies_entries(part) for part in _parts(question) if part is not question)
+def _varies_entries(parts: Sequence[Question], clauses: Clauses) -> bool:
+    unknowns = [*_given(clauses), *clauses.symbols]
+    for part in parts:
+        if "sharing equally" in form_of(part).clauses:
+            return True
+        unknowns += chain(arguments(part, UNKNOWN), *arguments(part, UNKNOWNS))
+    return any(isinstance(unknown, Entry) for unknown in unknowns)
 
 
 def _no_use(subject: str, clause: Clause, more: str = "") -> SymbnError:

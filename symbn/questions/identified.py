@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-from msgspec import Struct
-from msgspec.structs import astuple
-
 from symbn.catalogue import DISTRIBUTION, EVIDENCE, INTERVENTIONS, TERM, VARIABLES, arguments, form_of
 from symbn.errors import NotIdentifiedError, listing
 from symbn.graph.causes import CausalEffect, Part, reduce_effect
 from symbn.model.events import Event, fixed_by, variables_of
+from symbn.model.expressions import operands
 from symbn.model.model import Model
 from symbn.model.questions import Actions, Equation, Marginals, Probability, Question
+
+_TRUST = "If the tables are known and were not fitted, remove the variable from the file's `hidden` line."
 
 
 def refuse_unidentified(model: Model, question: Question) -> None:
@@ -60,15 +60,14 @@ def refuse_effect(model: Model, actions: Actions, asked: Iterable[int], given: E
         raise NotIdentifiedError(f"{cause}: the hidden {names(causes)} confounds {names(confounded)}", hint=hint)
 
 
-_TRUST = "If the tables are known and were not fitted, remove the variable from the file's `hidden` line."
+def _acting(question: Question) -> Iterator[Question]:
+    """The questions within another that take evidence.
 
-
-def _acting(part: object) -> Iterator[Question]:
-    """The questions within another that take evidence. One that is only looked at, as by `identify`, is left out."""
-    if isinstance(part, Equation):
-        return  # It may hold by the arcs alone, so its solver decides whether to trust the tables.
-    if isinstance(part, Question) and form_of(part).takes(EVIDENCE):
-        yield part
-    elif isinstance(part, tuple | Struct) and not (isinstance(part, Question) and form_of(part).takes(DISTRIBUTION)):
-        for inner in part if isinstance(part, tuple) else astuple(part):
-            yield from _acting(inner)
+    One that is only looked at, as by `identify`, is left out. So is an identity, which may hold by the arcs alone.
+    """
+    form = form_of(question)
+    if form.takes(EVIDENCE):
+        yield question
+    elif not (form.takes(DISTRIBUTION) or isinstance(question, Equation)):
+        for operand in operands(question):
+            yield from _acting(operand)

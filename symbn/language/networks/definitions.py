@@ -10,10 +10,10 @@ from symbn.language.networks.scope import Reference, state_of
 from symbn.language.networks.spotting import DEFINER
 from symbn.language.networks.statements import SourceLine, Statement
 from symbn.language.tokens import ANY_QUOTED, meaning, outside, within
-from symbn.language.vocabulary import Vocabulary
 from symbn.model.building.draft import Cell, TableDraft, deterministic_draft, noisy_draft
 from symbn.model.spelling import assignment_text, name_text, setting_text
 from symbn.model.variable import Variable, lone_state
+from symbn.model.vocabulary import Vocabulary
 
 _PIECE = rf"(?:{ANY_QUOTED}|[^\"“„:=]+?)"
 _ARGUMENT = re.compile(rf"(?:(?P<name>{_PIECE})\s*(?:=\s*(?P<state>{_PIECE})\s*:|[:=]))?\s*(?P<value>.*)")
@@ -28,7 +28,7 @@ def definition_statement(words: Vocabulary, statement: Statement, head: Sequence
     if statement.mentions[0].sign not in ("", "+") and re.match(DEFINER, statement.rest):
         hint = f"Write P({name_text(child.name)} | ...), with a weight of 1 - q for a cause that fails with chance q."
         raise SymbnError("after a negation, these could be weights or the chances that causes fail", place, hint)
-    draft = read_definition(child, parents, SourceLine(statement.rest.removesuffix("."), place), head[0].state)
+    draft = read_definition(child, parents, SourceLine(statement.rest, place), head[0].state)
     for name in draft.computed.letters if draft.computed else ():
         if (at := words.variable(name)) is not None and words.variables[at].name == name:
             cause = f"{name} is in this formula, but it is not a parent of {child.name}"

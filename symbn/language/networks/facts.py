@@ -13,29 +13,31 @@ from symbn.algebra.digits import exact_text, read_number
 from symbn.errors import IncompleteError, LimitError, Place, SymbnError
 from symbn.graph.dag import Dag
 from symbn.language.networks.cells import read_cells
-from symbn.language.networks.loose import RELATION, Said, event_names, stated_variables
+from symbn.language.networks.loose import Said, event_names, stated_variables
 from symbn.language.networks.slips import compounds, lookalikes
 from symbn.language.questions import read_event, read_expression, read_terms
 from symbn.language.terms import COMPARATORS
 from symbn.language.tokens import (
     APART,
     BAR,
+    CALL,
     LETTER,
     PROBABILITY,
     PROPERTY,
     QUOTED,
+    RELATION,
     SETS,
     outside,
     split_outside,
     within,
 )
-from symbn.language.vocabulary import Vocabulary, fold, unnegated
 from symbn.model.events import ALWAYS, Event, Is, all_of, any_of, conjuncts, negation, variables_of
 from symbn.model.expressions import leaves
 from symbn.model.facts import Compared, Fact, MutuallyIndependent, NoGraph
 from symbn.model.model import Model, bare
 from symbn.model.questions import Expression, Number, Operation, Probability
 from symbn.model.variable import Variable
+from symbn.model.vocabulary import Vocabulary, fold, unnegated
 
 _ZERO, _ONE = Number(Fraction(0), "0"), Number(Fraction(1), "1")
 _FORMS = "A fact compares probabilities, as P(A or B) = 0.6 does, or is an independence, as A _|_ B | C is."
@@ -125,9 +127,8 @@ def _comparisons(model: Model, said: Said) -> Iterator[Compared | MutuallyIndepe
 
 
 def _side(model: Model, text: str, place: Place) -> Expression:
-    plain = re.sub(rf"{PROBABILITY}□*[])]", "", outside(text)) if re.search(PROBABILITY, text) else ""
-    if plain or re.search(PROBABILITY, text):
-        if not re.search(rf"(?<![\d.]){LETTER}", plain):
+    if re.search(PROBABILITY, text):
+        if not re.search(rf"(?<![\d.]){LETTER}", re.sub(CALL, "", outside(text))):
             return read_expression(model, text)
     elif len(cells := read_cells(text, None, place)) != 1:
         raise SymbnError("a fact gives one value", within(place, text), "Give each state a line, as in P(X = a) = 0.2.")

@@ -10,8 +10,8 @@ from symbn.language.networks.cells import is_number
 from symbn.language.networks.joints import joint_rows, states_in
 from symbn.language.networks.statements import Mention, SourceLine, Statement, shared_with
 from symbn.language.tokens import QUOTED, meaning
-from symbn.language.vocabulary import fold
 from symbn.model.variable import BOOLEAN, Variable
+from symbn.model.vocabulary import fold
 from symbn.patterns import regex
 
 _CELL = regex(rf"{QUOTED}|[-+]*[^-\s,:|][^\s,:|]*")

@@ -14,9 +14,9 @@ from symbn.language.networks.statements import SourceLine, Statement
 from symbn.language.networks.tables import ANY, cut_row, in_words, starred, tidied
 from symbn.language.networks.titles import is_over_entries, permutation, titles_of
 from symbn.language.tokens import meaning
-from symbn.language.vocabulary import fold, signed_state
 from symbn.model.building.draft import TableDraft
 from symbn.model.variable import BOOLEAN, Variable
+from symbn.model.vocabulary import fold, signed_state
 from symbn.patterns import regex
 
 _PERCENT = regex(r"(?i)[(\[]?(?:in )?(?:%|percent)[])]?")

@@ -12,10 +12,10 @@ from symbn.language.networks.cells import read_cells
 from symbn.language.networks.statements import Statement
 from symbn.language.priors import read_prior
 from symbn.language.tokens import LETTER
-from symbn.language.vocabulary import Vocabulary
 from symbn.model.building.draft import Cell, Draft, TableDraft
 from symbn.model.letters import resolved
 from symbn.model.questions import Belief
+from symbn.model.vocabulary import Vocabulary
 from symbn.patterns import regex
 
 _SIGN = r"\s*(=|[~∼∈]|(?<=\s)(?i:in)\b)"

@@ -9,13 +9,25 @@ from symbn.errors import IncompleteError, Source, SymbnError
 from symbn.language.networks.cells import read_cells
 from symbn.language.networks.outline import blocks
 from symbn.language.networks.reading import draft_of
-from symbn.language.networks.statements import SourceLine, Statement, source_lines, statements
-from symbn.language.tokens import APART, BAR, PROBABILITY, PROPERTY, QUOTED, SETS, WORD, meaning, outside, split_outside
-from symbn.language.vocabulary import Vocabulary, fold, signed_state
+from symbn.language.networks.statements import SourceLine, Statement, sentences, source_lines, statements
+from symbn.language.tokens import (
+    APART,
+    BAR,
+    CALL,
+    PROBABILITY,
+    PROPERTY,
+    QUOTED,
+    RELATION,
+    SETS,
+    WORD,
+    meaning,
+    outside,
+    split_outside,
+)
 from symbn.model.variable import Variable
+from symbn.model.vocabulary import Vocabulary, fold, signed_state
 
-RELATION = r"[<>!]=?|==?|[≤≥⩽⩾≠]"
-_BETWEEN = r"(?<=[\d%∅])(?:,?\s++and\s++|[,.]\s*+|\s++(?=P\([^()]*\)\s*=))(?=[^\W\d])|\.$|$"
+_BETWEEN_FACTS = r"(?<=[\d%∅])(?:,?\s++and\s++|[,.]\s*+|\s++(?=P\([^()]*\)\s*=))(?=[^\W\d])"
 _COMPOUND = r"(?i)[,&∧∨∩∪∈<>(⊕]|\b(?:and|x?or|in)\b|\w\s+[un]\s"
 _SIMPLE = rf"\s*(?:not\s|[-+−–¬~∼!])?\s*(?:{QUOTED}|{WORD})(?:\[[^]]*\])?\s*(?:(?:!?=|==|≠)\s*(?:{QUOTED}|[^\s,]+))?\s*"
 _Kind = Literal["facts", "declaration", "comparison", "independence", "property", "let", "rule", "other"]
@@ -35,13 +47,10 @@ class Said(NamedTuple):
 
 def said_in(source: Source) -> Iterator[Said]:
     """A line of prose may hold several: `P(A) = 0.3, P(B) = 0.5 and A _|_ B.`"""
-    for text, place in source_lines(source):
-        start, plain = 0, outside(text)
-        for gap in re.finditer(_BETWEEN, plain):
-            if gap.start() > start and (gap.end() == len(text) or re.search(RELATION, plain[start : gap.start()])):
-                line = SourceLine(text[start : gap.start()], place.source.at(place.offset + start, gap.start() - start))
-                yield Said(_kind(plain[start : gap.start()]), line, plain[start : gap.start()])
-                start = gap.end()
+    for whole in source_lines(source):
+        for line in sentences(whole, _BETWEEN_FACTS):
+            plain = outside(line.text)
+            yield Said(_kind(plain), line, plain)
 
 
 def _kind(plain: str) -> _Kind:
@@ -115,7 +124,7 @@ def reason(said: Sequence[Said]) -> str | None:
 def are_cells(said: Sequence[Said]) -> bool:
     """Whether they could be the entries of a joint table. If they make a whole one, that is what they are read as."""
     cells = [each for each in said if each.kind not in ("declaration", "let")]
-    if len(cells) < 4 or not all(re.fullmatch(rf"{PROBABILITY}□*[])]\s*=[^(\[=]+", each.outside) for each in cells):
+    if len(cells) < 4 or not all(re.fullmatch(rf"{CALL}\s*=[^(\[=]+", each.outside) for each in cells):
         return False
     events = [each.split("=")[0][2:] for each in cells]
     is_joint = not re.search(rf"{BAR}|\bor\b|[∨∪]", " ".join(events))
@@ -159,7 +168,7 @@ def hint_at_facts(said: Sequence[Said], error: SymbnError) -> None:
     """Where single values make no network, they may have been meant as facts."""
     if not (compared := [each for each in said if each.kind == "comparison"]) or any(s.kind == "rule" for s in said):
         return
-    entry = rf"{PROBABILITY}□*[])]\s*=(?!.*{PROBABILITY})"
+    entry = rf"{CALL}\s*=(?!.*{PROBABILITY})"
     is_loose = any(not re.match(entry, each.outside) or re.search(r"\bor\b|[∨∪]", each.line.text) for each in compared)
     if is_loose or isinstance(error, IncompleteError) or re.search("cycle|depends on", error.cause):
         error.hint = f"{error.hint} If these are loose facts and no network, add the line `facts`.".strip()

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from symbn import limits
 from symbn.errors import LimitError, SymbnError
 from symbn.language.networks.cells import is_number
@@ -13,13 +15,12 @@ from symbn.language.networks.spotting import as_rule
 from symbn.language.networks.statements import RANGE, SourceLine, Statement, declared, parsed
 from symbn.language.networks.tables import OTHERWISE
 from symbn.language.networks.time import in_every_slice, moments_in
-from symbn.language.tokens import PROBABILITY, QUOTED, WORD, meaning
-from symbn.language.vocabulary import fold, signed_state
+from symbn.language.tokens import PROBABILITY, QUOTED, WORD, first_word, meaning
 from symbn.model.spelling import name_text
 from symbn.model.variable import BOOLEAN, Variable
+from symbn.model.vocabulary import fold, signed_state
 from symbn.patterns import regex
 
-_LABELLED = regex(rf"({QUOTED}|{WORD})\s*:")
 _SEVERAL = regex(rf"((?:(?:{QUOTED}|{WORD})\s*,\s*)+(?:{QUOTED}|{WORD}))\s*:(.+)")
 _INDENT = regex(r"[^\S\n]+")
 _CELL = regex(rf"{QUOTED}|[^\s,:|]+")
@@ -90,7 +91,7 @@ def _one_by_one(statement: Statement) -> list[Statement]:
     if statement.kind != "declaration" or len(statement.mentions) == 1:
         return [statement]
     return [
-        statement._replace(mentions=[m], line=statement.line._replace(text=f"{name_text(m.name)}: {statement.rest}"))
+        replace(statement, mentions=[m], line=statement.line._replace(text=f"{name_text(m.name)}: {statement.rest}"))
         for m in statement.mentions
     ]
 
@@ -122,15 +123,15 @@ def _length(table: Statement, lines: Sequence[SourceLine], known: Mapping[str, V
     columns = [mention for mention in table.mentions[1:] if mention.state is None and not mention.sign]
     key = as_known((columns or table.mentions)[0].name, known)
     if len(columns) > 1 or table.kind == "joint":
-        labels = ((at, found[1]) for at, line in enumerate(lines) if at and (found := _LABELLED.match(line.text)))
+        labels = ((at, word) for at, word in enumerate(map(_label, lines)) if at and word)
         if table.kind == "joint":  # The rows of a grid have one label.
             return next((at for at, word in labels if fold(meaning(word)) in mentioned), len(lines))
         return next((at for at, word in labels if fold(word) not in OTHERWISE - mentioned), len(lines))
     seen: set[int] = set()
     is_complete = is_foreign = False
     for at, line in enumerate(lines):
-        labelled = _LABELLED.match(line.text)
-        cells = [labelled[1]] if labelled else _CELL.findall(line.text) or [""]
+        labelled = _label(line)
+        cells = [labelled] if labelled else _CELL.findall(line.text) or [""]
         word = meaning(cells[0])
         state = signed_state(key, word)
         is_due = state is not None and state not in seen and not is_foreign
@@ -149,6 +150,12 @@ def _length(table: Statement, lines: Sequence[SourceLine], known: Mapping[str, V
     return len(lines)
 
 
+def _label(line: SourceLine) -> str:
+    """The word before the colon, if there is just one."""
+    word, rest = first_word(line.text)
+    return word if rest.startswith(":") else ""
+
+
 def _declares_several(line: SourceLine, family: Sequence[Variable], mentioned: set[str]) -> bool:
     """Whether a line such as `X, Y: a, b` has variables before its colon and states after it, and so is no row."""
     if "." in line.text and ".." not in line.text:
@@ -164,9 +171,9 @@ def _declares_several(line: SourceLine, family: Sequence[Variable], mentioned: s
 
 def _after_table(table: Statement, line: SourceLine, mentioned: set[str]) -> Statement:
     """A line after a complete table is a declaration, unless it looks like one row too many."""
-    if labelled := _LABELLED.match(line.text):
-        cells = line.text[labelled.end() :].replace(",", " ").split()
-        is_used, are_numbers = fold(meaning(labelled[1])) in mentioned, all(map(is_number, cells))
+    if label := _label(line):
+        cells = line.text[len(label) :].partition(":")[2].replace(",", " ").split()
+        is_used, are_numbers = fold(meaning(label)) in mentioned, all(map(is_number, cells))
         if _indent(line) > _indent(table.line):
             is_row = are_numbers or not is_used
         else:

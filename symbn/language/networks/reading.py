@@ -7,6 +7,8 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePath
 from typing import TypeAlias
 
+from msgspec.structs import replace
+
 from symbn.algebra.formula import Formula
 from symbn.errors import IncompleteError, Place, Source, SymbnError, listing
 from symbn.language.networks.cells import read_cells
@@ -21,12 +23,12 @@ from symbn.language.networks.spotting import is_definition
 from symbn.language.networks.statements import SourceLine, Statement, shared_with, statements
 from symbn.language.networks.tables import ANY, TableRow, read_rows
 from symbn.language.networks.time import moments_in
-from symbn.language.vocabulary import Vocabulary, fold
 from symbn.model.building.draft import Draft, NodeDraft, TableDraft
 from symbn.model.hidden import with_common_causes
 from symbn.model.model import Moment
 from symbn.model.spelling import arc_text, name_text
 from symbn.model.variable import BOOLEAN, Variable
+from symbn.model.vocabulary import Vocabulary, fold
 
 _Part: TypeAlias = tuple[Section, Sequence[Reference]]
 """A statement with its rows, and what the names in its head refer to."""
@@ -154,7 +156,7 @@ def _with_letter(section: Section, name: str) -> Section:
     if statement.kind != "probability":
         return section
     lines = [line._replace(text=alone.sub(f"({name})", line.text)) for line in section.lines]
-    return Section(statement._replace(rest=alone.sub(f"({name})", statement.rest)), lines)
+    return Section(replace(statement, rest=alone.sub(f"({name})", statement.rest)), lines)
 
 
 def _share(

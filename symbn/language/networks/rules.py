@@ -20,8 +20,7 @@ from symbn.language.networks.spotting import DEFINER, TOKEN, names_in
 from symbn.language.networks.statements import SourceLine, Statement
 from symbn.language.networks.time import moments_in
 from symbn.language.questions import read_term
-from symbn.language.tokens import QUOTED, WORD, meaning, split_outside
-from symbn.language.vocabulary import Vocabulary, fold, vocabulary
+from symbn.language.tokens import WORDS, meaning, split_outside
 from symbn.model.building.draft import Cell, TableDraft
 from symbn.model.building.rows import probability_table
 from symbn.model.definitions import ROWS_KEPT_WHOLE, ChainPiece, Computed
@@ -31,6 +30,7 @@ from symbn.model.model import Model, bare
 from symbn.model.spelling import name_text, term_text
 from symbn.model.table import from_weights
 from symbn.model.variable import BOOLEAN, TRUTH_WORDS, Variable
+from symbn.model.vocabulary import Vocabulary, fold
 
 _KEYWORDS = frozenset(["and", "or", "xor", "not", "in", "max", "min", "abs"])
 _POWER_OF_A_NAME = re.compile(r"(?:\^|\*\*)\s*+[-+−]?+\s*+\D")
@@ -109,7 +109,7 @@ def _named(words: Vocabulary, child: int, line: SourceLine) -> list[int]:
         hint = f"Write P({name_text(words.variables[child].name)} | A, B) = ..., with its parents after the bar."
         raise SymbnError("this form gives probabilities, so it follows P(...) =", place, hint)
     found: dict[int, None] = {}
-    for word in {*names_in(text), *map(meaning, re.findall(WORD, text))}:
+    for word in {*names_in(text), *map(meaning, WORDS.findall(text))}:
         for name in word, word.rstrip("'"):
             at, owners = words.variable(name), () if fold(name) in TRUTH_WORDS else words.owners_in_any_case(name)
             if number_in(name) is None:
@@ -145,7 +145,7 @@ def _rule(child: Variable, model: Model, line: SourceLine, may_choose: bool) -> 
 
 def read_rule(model: Model, text: str, place: Place | None) -> tuple[Term, bool]:
     """The term, and whether it copies a variable whose states are names. Its values are then their positions."""
-    copied = vocabulary(model).variable(meaning(text)) if re.fullmatch(f"{QUOTED}|{WORD}", text) else None
+    copied = model.words.variable(meaning(text)) if WORDS.fullmatch(text) else None
     if copied is not None and term_of(copied, model.variables[copied]) is None:
         return Value(copied, tuple(range(model.sizes[copied]))), True
     return read_term(model, text, place), False
@@ -233,7 +233,7 @@ def _template(model: Model, text: str, place: Place, terms: dict[Term, int]) -> 
     names = [name for name in names_in(text) if name not in _KEYWORDS]
     if not any(name in model.positions for name in names):
         return text.replace("{", "{{").replace("}", "}}")
-    is_known = all(name in model.positions or name in model.owners for name in names)
+    is_known = all(name in model.positions or model.words.owners(name) for name in names)
     if is_known and "%" not in text and not _POWER_OF_A_NAME.search(text):
         return _blank(model, text, place, terms)
     parts, end = [""], 0

@@ -10,9 +10,9 @@ from symbn.errors import IncompleteError, Place, SymbnError, listing, suggestion
 from symbn.language.networks.statements import Mention, Statement, declared
 from symbn.language.networks.time import with_slices
 from symbn.language.tokens import within
-from symbn.language.vocabulary import Vocabulary, fold, signed_state, unnegated
 from symbn.model.spelling import name_text, setting_text
 from symbn.model.variable import BOOLEAN, Variable
+from symbn.model.vocabulary import Vocabulary, fold, signed_state, unnegated
 
 
 class Reference(NamedTuple):

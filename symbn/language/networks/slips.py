@@ -8,9 +8,9 @@ from symbn.algebra.formula import Formula
 from symbn.errors import IncompleteError, Place, SymbnError, suggestion
 from symbn.language.networks.statements import Mention, Statement
 from symbn.language.tokens import QUOTED, within
-from symbn.language.vocabulary import Vocabulary, fold, unnegated
 from symbn.model.building.draft import Draft, NodeDraft
 from symbn.model.spelling import name_text
+from symbn.model.vocabulary import Vocabulary, fold, unnegated
 from symbn.patterns import regex
 
 # What tells the members of a series apart: X1 and X2, TestA and TestB, p_t and p_f.

@@ -3,14 +3,14 @@
 import re
 
 from symbn.language.networks.statements import Mention, Statement, mention_of, shared_with
-from symbn.language.tokens import ANY_QUOTED, NUMBER, QUOTED, WORD, meaning
-from symbn.language.vocabulary import fold
+from symbn.language.tokens import ANY_QUOTED, NUMBER, first_word, meaning
+from symbn.model.vocabulary import fold
 
 DEFINER = r"(?i)(noisy[-_ ]?(?:or|max)|deterministic)\s*\("
 _TIME = r"\[ *(?:[0-9]+|t[-+− 0-9]*)\]|(?<=_)\{[^{}]*\}|(?<=_t)[-+]1\b"
 TOKEN = rf"{NUMBER}|(?P<name>{ANY_QUOTED}|\w+(?:{_TIME})?)|\S"
 """A piece of arithmetic, in which a hyphen is a minus."""
-_RULE = rf"({QUOTED}|{WORD})\s*(:?=)(?!=)\s*(\S.*)"
+_RIGHT_SIDE = r"(:?=)(?!=)\s*(\S.*)"
 # What starts a rule, and cannot start the rest of a row or a title such as `B = T  0.9`.
 _TERM = r"(?i)not\b|\w*\(|\S+\s+(?:(?:and|or|in|[-+−])\s|[*/<>=!≤≥≠∧∨&])|\w+[+*/]"
 
@@ -22,16 +22,19 @@ def names_in(text: str) -> list[str]:
 def as_rule(statement: Statement, table: Statement | None) -> Statement:
     """A loose line as a rule, if it is one. Under a `table`, `X = …` is a row if X is in that table's head."""
     text = statement.line.text
-    if statement.kind != "loose" or "=" not in text or not (found := re.fullmatch(_RULE, text)):
+    if statement.kind != "loose" or "=" not in text:
         return statement
-    name, sign, rest = meaning(found[1]), found[2], found[3]
+    word, after = first_word(text)
+    if not word or not (found := re.fullmatch(_RIGHT_SIDE, after)):
+        return statement
+    name, (sign, rest) = meaning(word), found.groups()
     if table is not None and sign == "=":
         is_in_head = any(fold(mention.name) == fold(name) for mention in table.mentions)
         if ":" in re.sub(ANY_QUOTED, "", rest) or (is_in_head and not re.match(_TERM, rest)):
             return statement
     # `X[t-1]` may be named nowhere else.
-    place, timed = statement.line.place, [word for word in names_in(rest) if re.search(_TIME, word)]
-    mentions = [mention_of(found[1], place), *(Mention(word, False, place) for word in timed)]
+    place, timed = statement.line.place, [each for each in names_in(rest) if re.search(_TIME, each)]
+    mentions = [mention_of(word, place), *(Mention(each, False, place) for each in timed)]
     return Statement("rule", statement.line, mentions, rest=rest)
 
 

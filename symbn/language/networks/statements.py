@@ -11,6 +11,8 @@ from functools import lru_cache
 from itertools import count, product
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from symbn import limits
 from symbn.errors import LimitError, Place, Source, SymbnError
 from symbn.language.grammars import load
@@ -18,13 +20,18 @@ from symbn.language.syntax import Tree, parse
 from symbn.language.tokens import (
     ANY_QUOTED,
     ARROW,
+    CALL,
     KEYWORD,
     PROBABILITY,
     QUOTED,
+    RELATION,
     UTILITY,
     WORD,
+    WORDS,
+    first_word,
     is_quoted,
     meaning,
+    outside,
     within,
 )
 from symbn.model.spelling import composed, name_text
@@ -34,37 +41,31 @@ from symbn.patterns import regex
 _LINE = regex(rf"#.*|(?=\S)((?:[^\n;#\"'“„‘]+|{ANY_QUOTED}|['“„‘])+)")
 _BREAKS = regex("\r\n?|[\v\f\x85\u2028\u2029]")
 _INVISIBLE = regex("[\u200b\ufeff]")
-_INDEX = r"\[[-+−\w ]*\]"
-_INSIDE = rf"(?:[^][)\"'“„‘]+|{_INDEX}|{ANY_QUOTED}|['“„‘\[])*"
-_HEAD = regex(rf"(?:[^:=\"'“„‘(\[]+|{ANY_QUOTED}|[(\[]{_INSIDE}|['“„‘])*[:=]?")
+# These four are for what `outside` gives. Titles are such as `P(B = T)  P(B = F)` or `P(B | A)  B  A`.
+_TITLES = regex(rf"{CALL}(?:[\s,|]*{PROBABILITY}|(?:[\s,|]+[^\W\d]\w*(?:\[□*\]|-1)?)+[\s|]*$)")
+_CHAINED = regex(rf"{CALL}\s*=\s*(?=[^\s=])")
+_BETWEEN_ENTRIES = rf"(?<=[\w%)])(?:,?\s++and\s++|[,.]\s*+|\s++)(?={CALL}\s*=)"
+_HEAD = regex("[^:=]*[:=]?")
+
+_ARROW = regex(ARROW)
 _OPENING = regex(f"{PROBABILITY}|{KEYWORD}")
-# As in `P(B = T)  P(B = F)` or `P(B | A)  B  A`, above the columns of a table.
-_TITLES = regex(
-    rf"{PROBABILITY}(?:{_INDEX}|[^])\"])*+[])]"
-    rf"(?:[\s,|]*{PROBABILITY}|(?:[\s,|]+[^\W\d]\w*(?:{_INDEX}|-1)?)+[\s|]*$)"
-)
-_ENTRY = regex(rf"{PROBABILITY}(?:[^()[\]]|{_INDEX})*+[])]\s*=")
-_CHAINED = regex(rf"{_ENTRY.pattern}\s*(?=[^\s=])")
-_BETWEEN_ENTRIES = regex(rf"(?<=[\w%)])(?:,?\s++and\s++|[,.]\s*+|\s++)(?={_ENTRY.pattern})|(?<=[\d%])\.$|$")
 _UTILITY = regex(rf"{UTILITY}[^()]+\)\s*[:=]")
-_MEANS = regex(rf"({QUOTED}|{WORD})\s+means\s+({QUOTED}|(?![0-9 ]+$)\w[\w ]*)")
+_MEANS = regex(rf"means\s+({QUOTED}|(?![0-9 ]+$)\w[\w ]*)")
 _UNCERTAIN = regex(r"let\s+(\w+)\s*([~∼∈]|(?<=\s)(?i:in)\b)\s*(.*)")
 _NAME = rf"(?:{QUOTED}|(?!\d){WORD})"
 _HIDDEN = regex(rf"(?i:hidden)(\s+{_NAME}(?:\s*,\s*{_NAME})*)")
 _HIDDEN_STATE = regex(r"(?i):[^#;\n]*\bhidden\b")
 RANGE = regex(r"(?<![^\s,{])([-−]?[0-9]{1,18}) *(?:\.\.\.?|…) *([-−]?[0-9]{1,18})(?![^\s,}])")
-_WHOLE_TABLE = regex(rf"{PROBABILITY}(?!\s*[0-9.])(?:{QUOTED}|{_INDEX}|[^][()])+[])]")
-_ARROW = regex(ARROW)
-_WORDS = regex(f"({ANY_QUOTED}|{WORD})")
+_WHOLE_TABLE = regex(rf"{PROBABILITY}(?!\s*[0-9.])(?:{QUOTED}|\[[-+−\w ]*\]|[^][()])+[])]")
 _BLANK = regex('x[0-9]+|"[0-9]+"')
 _KEYWORDS = frozenset(["P", "Pr", "p", "ℙ", "decision", "utility", "let", "not", "given", "and"])
 _STARTS = ("head", "states")
 _BLANKS_ONLY = r"%override WORD: /\w(?:[-.]?\w)*/"
-"""Enough for a shape. Lark compiles the pattern once for each place where a name can stand, and the full one is long."""
+"""Enough for a shape. The full pattern is slow to compile, which Lark does for each place where a name can stand."""
 _FORMS = "A statement is a probability such as P(A | B) = 0.9, states such as Sky: sun, rain, or an arc such as A -> B."
 
 
-class Mention(NamedTuple):
+class Mention(Struct, frozen=True):
     """A name as it stands in a statement, with the sign before it and the state after it."""
 
     name: str
@@ -89,7 +90,7 @@ class SourceLine(NamedTuple):
     place: Place
 
 
-class Statement(NamedTuple):
+class Statement(Struct, frozen=True):
     """`kind` is a rule of network.lark, or `loose` for a line that is a table's row or a declaration.
 
     `mentions` are the names in order, `arcs` pairs of positions among them, and `rest` is what follows `:` or `=`.
@@ -124,53 +125,56 @@ def statements(source: Source) -> Iterator[Statement]:
     rows_from = table.start() if table else len(source.text)
     for line in lines:
         text = line.text
-        if _TITLES.match(text):
-            yield Statement("loose", line)
-        elif text[0] == "l" and (found := _UNCERTAIN.fullmatch(text)):
+        if text[0] == "l" and (found := _UNCERTAIN.fullmatch(text)):
             yield Statement("let", line, [mention_of(found[1], line.place)], ending=found[2], rest=found[3])
         elif _OPENING.match(text):
-            yield from (statement for entry in _sentence(line) for statement in _chained(entry))
-        elif text[0] in "hH" and line.place.offset <= rows_from and (names := _HIDDEN.fullmatch(text)):
-            yield Statement("hidden", line, [mention_of(word, line.place) for word in _WORDS.findall(names[1])])
-        elif "means" in text and (found := _MEANS.fullmatch(text)):
-            yield Statement("means", line, [mention_of(found[1], line.place)], rest=meaning(found[2]))
+            yield from _entries(line)
+        elif text[:6].lower() == "hidden" and line.place.offset <= rows_from and (names := _HIDDEN.fullmatch(text)):
+            yield Statement("hidden", line, [mention_of(word, line.place) for word in WORDS.findall(names[1])])
+        elif "means" in text and (found := _MEANS.fullmatch(first_word(text)[1])):
+            yield Statement("means", line, [mention_of(first_word(text)[0], line.place)], rest=meaning(found[1]))
         elif _UTILITY.match(text) or (_ARROW.search(text) and _ARROW.search(re.sub(ANY_QUOTED, "", text))):
             yield parsed(line)
         else:
             yield Statement("loose", line)
 
 
+def sentences(line: SourceLine, gaps: str) -> Iterator[SourceLine]:
+    """The statements of a line of prose, such as `P(A) = 0.3, P(B) = 0.5 and P(C) = 0.1.`
+
+    One ends at a last full stop or, once it has a relation, at the first of the `gaps` outside brackets and quotes.
+    """
+    (text, place), plain, start = line, outside(line.text), 0
+    for gap in re.finditer(rf"{gaps}|(?<![\s=.,/])\.$|$", plain):
+        if gap.start() > start and (gap.end() == len(text) or re.search(RELATION, plain[start : gap.start()])):
+            yield SourceLine(text[start : gap.start()], place.source.at(place.offset + start, gap.start() - start))
+            start = gap.end()
+
+
 def mention_of(word: str, place: Place) -> Mention:
     return Mention(meaning(word), is_quoted(word), place)
 
 
-def _chained(line: SourceLine) -> list[Statement]:
-    """`P(A) = P(B) = 0.5` is two statements in one place."""
-    heads, at = [], 0
-    while found := _CHAINED.match(line.text, at):
-        heads.append(found[0])
-        at = found.end()
-    if len(heads) < 2:
+def _entries(line: SourceLine) -> list[Statement]:
+    """What a line that starts with P(…) or a keyword says. `P(A) = P(B) = 0.5` is two statements in one place."""
+    plain = outside(line.text)
+    if _TITLES.match(plain):
+        return [Statement("loose", line)]
+    if plain.count("=") < 2 and not plain.endswith("."):
         return [parsed(line)]
-    return [parsed(line._replace(text=head + line.text[at:])) for head in heads]
-
-
-def _sentence(line: SourceLine) -> Iterator[SourceLine]:
-    """The entries of a line that is written as prose: `P(A) = 0.3, P(B) = 0.5 and P(C) = 0.1.`"""
-    may_run_on = line.text.endswith(".") or _ENTRY.search(line.text, 1)
-    if not may_run_on or "=" not in line.text or '"' in line.text:
-        yield line
-        return
-    start, source, offset = 0, line.place.source, line.place.offset
-    for gap in _BETWEEN_ENTRIES.finditer(line.text):
-        text, at, start = line.text[start : gap.start()], offset + start, gap.end()
-        if text:
-            yield SourceLine(text, Place(source, at, len(text)))
+    found = []
+    for entry in sentences(line, _BETWEEN_ENTRIES):
+        plain, heads, at = outside(entry.text), [], 0
+        while head := _CHAINED.match(plain, at):
+            heads.append(entry.text[at : head.end()])
+            at = head.end()
+        found += [parsed(entry._replace(text=head + entry.text[at:])) for head in heads or [""]]
+    return found
 
 
 def _split_head(text: str) -> tuple[str, str]:
     """The text up to and with its first `:` or `=` outside brackets and quotes, and the rest."""
-    pieces = _HEAD.finditer(text)
+    pieces = _HEAD.finditer(outside(text))
     end = next(pieces).end()
     # A utility has no brackets to hold the states of its parents, as in `utility U | Act = take: 20`.
     while text.startswith("utility") and text[end - 1] == "=" and (piece := next(pieces))[0].endswith((":", "=")):
@@ -270,7 +274,7 @@ def _not_a_statement(line: SourceLine, head: str) -> SymbnError:
 
 def _tree_and_words(start: str, text: str, place: Place) -> tuple[Tree, dict[str, str]]:
     """The tree of a text's shape, and the words that belong in its blanks."""
-    pieces = _WORDS.split(text)
+    pieces = WORDS.split(text)
     words = {}
     for at in range(1, len(pieces), 2):
         blank = _blank(pieces[at], at)

@@ -9,17 +9,16 @@ from symbn.language.networks.cells import is_number, read_cells, split_cells
 from symbn.language.networks.scope import state_of
 from symbn.language.networks.statements import SourceLine
 from symbn.language.networks.titles import Head, Header, follow, is_over_entries, permutation, titles_of
-from symbn.language.tokens import ANY_QUOTED, PROBABILITY, QUOTED, is_quoted, meaning
-from symbn.language.vocabulary import fold, signed_state
+from symbn.language.tokens import PROBABILITY, QUOTED, is_quoted, meaning, outside
 from symbn.model.building.draft import Cell
 from symbn.model.spelling import state_text
 from symbn.model.variable import BOOLEAN, Variable
+from symbn.model.vocabulary import fold, signed_state
 from symbn.patterns import regex
 
 _WORD = regex(rf"{QUOTED}|[^\s,|]+")
 _CELL = regex(rf"[\s,|]*({_WORD.pattern})")
 _CALL = regex(rf"(?:1\s*[-−–]\s*)?{PROBABILITY}")
-_LABELS = regex(rf"(?:[^:\"'“„‘]+|{ANY_QUOTED}|['“„‘])*")
 _FIRST_WORD = regex(r"[eEoO]\w++(?!=)")
 _QUOTES = regex("[\"'“„‘]")
 _TITLE_LINES = 2
@@ -162,12 +161,8 @@ def _misshapen(name: str, columns: Sequence[Variable], count: int, has_colon: bo
 def cut_row(line: SourceLine, count: int) -> _Cut:
     """Cut at the colon, or else after so many cells."""
     text = line.text
-    labels, colon, rest = text.partition(":")
-    if colon and _QUOTES.search(labels):
-        end = len(next(_LABELS.finditer(text))[0])
-        labels, colon, rest = text[:end], text[end : end + 1], text[end + 1 :]
-    if colon:
-        return _Cut(_WORD.findall(labels), rest.strip(), True, line)
+    if (colon := (outside(text) if _QUOTES.search(text) else text).find(":")) >= 0:
+        return _Cut(_WORD.findall(text[:colon]), text[colon + 1 :].strip(), True, line)
     words: list[str] = []
     at = 0
     while len(words) < count and (cell := _CELL.match(text, at)):

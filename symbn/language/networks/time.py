@@ -7,15 +7,14 @@ from msgspec.structs import replace
 
 from symbn.errors import Place, SymbnError, listing
 from symbn.language.networks.statements import Mention, Statement
-from symbn.language.tokens import ANY_QUOTED, WORD, is_quoted, meaning
-from symbn.language.vocabulary import fold
+from symbn.language.tokens import WORDS, is_quoted, meaning
 from symbn.model.model import Model, Moment
 from symbn.model.spelling import name_text
 from symbn.model.variable import BOOLEAN, Variable
+from symbn.model.vocabulary import fold
 from symbn.patterns import regex
 
 _TIMED = regex(r"(.+?)(?:\[|_\{|_)\s*(?:t\s*(?:([-+])\s*([0-9]{1,9}))?|([0-9]{1,9}))\s*[]}]?")
-_WORD = regex(f"{ANY_QUOTED}|{WORD}")
 _RELATIVE = regex(r"[\[{_] *t\b")
 _NUMBERED = regex(r"(.+?)([01])")
 
@@ -52,7 +51,7 @@ def _mentions(statements: Sequence[Statement]) -> Iterator[Mention]:
     """The names in the heads of statements, and those with a time in rules."""
     for statement in statements:
         yield from statement.mentions
-        for word in _WORD.findall(statement.rest) if statement.kind == "rule" else ():
+        for word in WORDS.findall(statement.rest) if statement.kind == "rule" else ():
             if not is_quoted(word) and _moment(meaning(word)):
                 yield Mention(meaning(word), False, statement.line.place)
 

@@ -11,9 +11,9 @@ from unicodedata import normalize
 from symbn.errors import Place, SymbnError, listing
 from symbn.language.networks.statements import SourceLine
 from symbn.language.tokens import CURRENCY, PROBABILITY, QUOTED, WORD, is_quoted, meaning, within
-from symbn.language.vocabulary import fold, signed_state, unnegated
 from symbn.model.spelling import name_text, setting_text
 from symbn.model.variable import BOOLEAN, Variable
+from symbn.model.vocabulary import fold, signed_state, unnegated
 from symbn.patterns import regex
 
 _TITLE = regex(rf"(?:1\s*[-−–]\s*)?{PROBABILITY}(?:\[[-+−\w ]*\]|[^])])*[])]?|{QUOTED}|(?:(?i:not) +)?[^\s,|:]+")

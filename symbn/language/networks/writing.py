@@ -10,13 +10,13 @@ import numpy as np
 from symbn.algebra.digits import exact_text, fraction_text
 from symbn.algebra.formula import Exact
 from symbn.language.networks.time import template_text
-from symbn.language.vocabulary import fold
 from symbn.model.definitions import Computed, NoisyMax
 from symbn.model.model import Model
 from symbn.model.questions import Belief
 from symbn.model.spelling import declaration_text, name_text, setting_text, state_text
 from symbn.model.table import Table
 from symbn.model.variable import BOOLEAN, Variable
+from symbn.model.vocabulary import fold
 
 
 def network_text(model: Model) -> str:
