@@ -18,7 +18,7 @@ from symbn.engine.posing import pose
 from symbn.engine.problem import Problem, Settings
 from symbn.errors import ArgumentError, SymbnError, counted, listing, suggestion
 from symbn.model import questions as q
-from symbn.model.expressions import leaves
+from symbn.model.expressions import leaves, soft_in
 from symbn.model.model import Model
 from symbn.model.spelling import unknown_text
 from symbn.questions.answer import Answer
@@ -211,7 +211,7 @@ class Call:
 
 
 def _weight_letters(question: q.Question) -> tuple[str, ...]:
-    return letters_of(*(weight for soft in q.soft_in(question) for weight in soft.weights))
+    return letters_of(*(weight for soft in soft_in(question) for weight in soft.weights))
 
 
 def _letters_in(expression: q.Expression) -> list[str]:

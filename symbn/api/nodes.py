@@ -299,7 +299,7 @@ def _formula(text: str, values: Mapping[str, Fraction]) -> Cell:
     """As in a file, a word such as NA is taken for a missing number, unless it is a letter with a value."""
     from symbn.language.formulas import read_formula
     from symbn.language.networks.slips import doubts
-    from symbn.language.vocabulary import Vocabulary
+    from symbn.model.vocabulary import Vocabulary
 
     formula = read_formula(text)
     table = TableDraft("", (), [formula], places=[Source("", text).at(0, len(text))])

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from symbn.errors import listing
 from symbn.graph.dag import Dag
-from symbn.model.decisions import decision_order
 from symbn.model.model import Model
 from symbn.model.spelling import arc_text
 
@@ -19,7 +18,7 @@ def remembered_arcs(model: Model) -> Iterator[tuple[int, int]]:
     if len(model.decisions) < 2:
         return
     known: dict[int, None] = {}
-    for decision in decision_order(model):
+    for decision in model.decision_order:
         drawn = dict.fromkeys(model.graph.parents[decision])
         yield from ((variable, decision) for variable in known if variable not in drawn)
         known.update({**drawn, decision: None})

@@ -12,8 +12,8 @@ from symbn import limits
 from symbn.algebra.clock import check_time
 from symbn.language.latex import without_latex
 from symbn.language.tokens import QUOTED, meaning
-from symbn.language.vocabulary import spellings, vocabulary
 from symbn.model.model import Model
+from symbn.model.vocabulary import spellings
 
 _HEADING_LINES = 60
 _ARGUMENT = r"\{(?:[^{}]|\{[^{}]*\})*\}"
@@ -218,7 +218,7 @@ def _plain(name: str) -> str:
 
 def _as_declared(model: Model, name: re.Match[str]) -> str:
     """D1 for D₁ or D_1, if that is how the network spells the variable."""
-    words = vocabulary(model)
+    words = model.words
     is_typeset = words.variable(name[0]) is None and words.variable(_plain(name[0])) is not None
     return _plain(name[0]) if is_typeset else name[0]
 
@@ -238,7 +238,7 @@ def _unwrapped(model: Model, text: str) -> Iterator[_Line]:
 
 def _row(model: Model, line: str) -> tuple[tuple[str, ...], str]:
     """The states that start a row of a table, as in `b ¬e  0.94 × 0.9`, and the rest of the line."""
-    words, labels, at = vocabulary(model), [], len(line) - len(line.lstrip().removeprefix("- "))
+    words, labels, at = model.words, [], len(line) - len(line.lstrip().removeprefix("- "))
     while label := _LABEL.match(line, at):
         word = meaning(re.sub(r"^[-+−¬~] ?|[⁰¹]$|\^[01]$", "", label[2]))
         timed = re.sub(r"(?:_\d+|[₀-₉]+)$", "[1]", word)

@@ -9,9 +9,10 @@ from symbn.algebra.functions import as_equation
 from symbn.algebra.scalar import Scalar
 from symbn.catalogue import IN_TIME, MIXTURE, ON_FACTS, UNCERTAIN, Home, form_of
 from symbn.engine.problem import Problem
+from symbn.model.expressions import soft_in
 from symbn.model.facts import needs_network
 from symbn.model.model import Model
-from symbn.model.questions import NO_CLAUSES, Expression, Marginals, Question, soft_in
+from symbn.model.questions import NO_CLAUSES, Expression, Marginals, Question
 from symbn.model.spelling import unknown_text
 from symbn.questions.fields import Field, Fields, Result, Valued
 

@@ -11,8 +11,8 @@ from symbn.language.networks.scope import reference, scope
 from symbn.language.networks.spotting import DEFINER
 from symbn.language.networks.statements import Statement, shared_with, source_lines, statements
 from symbn.language.networks.tables import read_rows
-from symbn.language.vocabulary import Vocabulary, fold
 from symbn.model.spelling import arc_text, composed, name_text
+from symbn.model.vocabulary import Vocabulary, fold
 
 _GONE = "\0"
 _COMMENT = re.compile(r"[ \t]*#.*|")

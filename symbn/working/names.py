@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from symbn.document.math import Math, Name, Numeral, sub
-from symbn.model.spelling import GREEK
+from symbn.model.vocabulary import GREEK
 
 _NAMED = {letter: name for name, letter in GREEK.items()}
 _SYMBOL = re.compile(rf"({'|'.join(GREEK)}|[A-Za-zα-ωΑ-Ω])(?:_?([0-9]+)|_([A-Za-z0-9]+))?")

@@ -15,7 +15,6 @@ from symbn.formats.saving import WRITABLE, model_bytes, save_model
 from symbn.formats.writers import net_text, parents_first, xdsl_text, xmlbif_text
 from symbn.model.building.build import build
 from symbn.model.building.draft import Draft, NodeDraft, TableDraft
-from symbn.model.decisions import decision_order
 from tests import strategies
 from tests.formats import samples
 from tests.formats.samples import contents, entries
@@ -141,8 +140,8 @@ def test_what_decisions_remember_is_written_as_arcs_and_reported_on_reading(form
 
 @given(decision_models())
 def test_the_remembered_arcs_chain_the_decisions_in_their_order(model):
-    drawn, order = with_memory(model)[0], decision_order(model)
-    assert decision_order(drawn) == order
+    drawn, order = with_memory(model)[0], model.decision_order
+    assert drawn.decision_order == order
     for at, decision in enumerate(order):
         known = {*order[:at], *(parent for each in order[: at + 1] for parent in model.graph.parents[each])}
         assert sorted(drawn.graph.parents[decision]) == sorted(known)

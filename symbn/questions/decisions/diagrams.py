@@ -16,7 +16,6 @@ from symbn.engine.problem import Problem
 from symbn.errors import SymbnError, listing
 from symbn.graph.dag import Dag
 from symbn.model.changes import intervene
-from symbn.model.decisions import decision_order
 from symbn.model.events import variables_of
 from symbn.model.model import Model
 from symbn.model.questions import Actions
@@ -38,7 +37,7 @@ def diagrams_for(problem: Problem, question: DecisionQuestion) -> list[Diagram]:
     network = problem.model
     actions = question.actions if isinstance(question, ExpectedUtility) else ()
     _refuse_misuse(network, actions)
-    order = decision_order(network)
+    order = network.decision_order
     seen = {decision: network.graph.parents[decision] for decision in order}
     parents = tuple(() if v in seen else them for v, them in enumerate(network.graph.parents))
     cut = intervene(replace(network, graph=Dag(parents)), {d: 0 for d in order if network.sizes[d] == 1})
@@ -59,7 +58,7 @@ def diagrams_for(problem: Problem, question: DecisionQuestion) -> list[Diagram]:
 
 def unseen(problem: Problem, question: InformationValue) -> list[int]:
     """The chance variables that are not known when VPI would see them, and could be."""
-    diagram, order = diagrams_for(problem, question)[-1], decision_order(problem.model)
+    diagram, order = diagrams_for(problem, question)[-1], problem.model.decision_order
     model, at = diagram.model, order.index(_moment(diagram.model, order, question))
     known = {v for decision in order[: at + 1] for v in problem.model.graph.parents[decision]}
     known.update(v for v, states in diagram.observed.items() if len(states) == 1)

@@ -17,10 +17,10 @@ from symbn.engine.problem import Problem
 from symbn.engine.requirements import missing_tables
 from symbn.errors import ImpossibleEvidenceError, SymbnError, TooManyTermsError, listing
 from symbn.model.events import EACH, Event, Is, Revision, Soft, all_of, conjuncts
-from symbn.model.expressions import run
+from symbn.model.expressions import mapped, run, soft_in
 from symbn.model.facts import needs_network
 from symbn.model.model import Model
-from symbn.model.questions import Actions, Expression, Number, Probability, Question, Sampler, soft_in
+from symbn.model.questions import Actions, Expression, Number, Probability, Question, Sampler
 from symbn.model.soft import by_state, report_table, with_reports
 from symbn.model.spelling import event_text, term_text
 from symbn.questions.dispatch import require_identified
@@ -79,15 +79,8 @@ def _observing(problem: Problem, question: Q) -> tuple[Problem, Q]:
 
 def _with_events(question: Q, change: Callable[[Event, bool], Event]) -> Q:
     """Each event within a question, changed. `change` is told whether it stands before the bar."""
-
-    def changed(name: str, part: object) -> object:
-        if isinstance(part, Question):
-            return _with_events(part, change)
-        if isinstance(part, Event):
-            return change(part, name != "given")
-        return tuple([changed(name, each) for each in part]) if type(part) is tuple else part
-
-    return replace(question, **{name: changed(name, part) for name, part in asdict(question).items()})
+    events = {name: change(its, name != "given") for name, its in asdict(question).items() if isinstance(its, Event)}
+    return mapped(replace(question, **events), lambda operand: _with_events(operand, change))
 
 
 def revised(problem: Problem, question: Question) -> Problem:

@@ -22,7 +22,6 @@ from symbn.formats.files import text_source
 from symbn.language.questions import read_event, read_evidence, read_query
 from symbn.language.scripts import ChainLink, WrittenChain, chains, heading_clauses, named_events
 from symbn.language.time import runs_in, unrolled_for
-from symbn.language.vocabulary import vocabulary
 from symbn.model.definitions import NoisyMax
 from symbn.model.events import EACH, Soft
 from symbn.model.expressions import ONE, free_indices, quotient, run, settings_in, substituted, walk
@@ -97,7 +96,7 @@ def _with_events(model: Model, text: str) -> Model:
     """With a variable for each event that the script names."""
     for name, meaning in islice(named_events(model, text), _EVENTS_NAMED):
         with suppress(SymbnError):
-            if vocabulary(model).variable(name) is None and not model.facts and model.template is None:
+            if model.words.variable(name) is None and not model.facts and model.template is None:
                 if isinstance(event := read_evidence(model, meaning), Soft):
                     model = replace(with_reports(model, [event], model.values), reports={})
                 else:

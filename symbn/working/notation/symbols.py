@@ -12,6 +12,7 @@ from symbn.document.math import Math, Name, big, fenced, joined, row, sub, sup
 from symbn.model import questions as q
 from symbn.model.events import EACH
 from symbn.model.model import Model
+from symbn.model.vocabulary import fold
 from symbn.working.names import in_lower_case, typeset
 from symbn.working.style import Style
 
@@ -43,7 +44,7 @@ class SymbolNotation(Struct, frozen=True):
         return sub(base, "∞" if moment.time == inf else int(moment.time))
 
     def _is_taken(self, name: str) -> bool:
-        return name.casefold() in self.model.folded or self._is_letter(name)
+        return fold(name) in self.model.words.folded or self._is_letter(name)
 
     def _is_letter(self, name: str) -> bool:
         return name in self.model.values or name in self.model.letters
@@ -58,7 +59,7 @@ class SymbolNotation(Struct, frozen=True):
     def _lower(self, variable: int) -> str | None:
         lower = in_lower_case(self.model.names[variable])
         is_taken = lower in self.model.positions or self._is_letter(lower)
-        return None if is_taken or len(self.model.folded[lower.casefold()]) > 1 else lower
+        return None if is_taken or len(self.model.words.folded.get(fold(lower), ())) > 1 else lower
 
     def _short(self, variable: int, state: int) -> Math | None:
         true, lower = self.model.variables[variable].true, self._lower(variable)
