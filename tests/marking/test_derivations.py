@@ -18,6 +18,7 @@ FORMS = {
     "latex": lambda report: report.latex(standalone=True),
     "markdown": lambda report: report.markdown(),
 }
+GRADED = "X: 1..4\nP(X) = 0.1, 0.2, 0.3, 0.4\nP(Y | X) = X/5"
 EXAMPLES = settings(max_examples=settings().max_examples // 5)
 
 
@@ -144,6 +145,8 @@ def test_each_kind_of_working(network, question, random):
     ("network", "question"),
     [
         ("fault_tree", "P(Valve)"),
+        (GRADED, "P(X > 2 | X > 1)"),
+        (GRADED, "P(X | X > 1, y)"),
         ("burglary", "P(* | j)"),
         ("burglary", "P(b | J ~ (0.8, 0.2))"),
         ("burglary", "P(b | P(J) = 0.8)"),

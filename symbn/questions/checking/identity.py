@@ -7,7 +7,7 @@ the sides as rational functions of tables of letters. Where neither is feasible,
 from collections.abc import Sequence
 from contextlib import suppress
 from math import inf
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -38,13 +38,11 @@ from symbn.questions.fields import Fields
 from symbn.questions.identified import refuse_unidentified
 from symbn.questions.sums.grids import NoValueError
 
-_Finding: TypeAlias = tuple[Holds, Proof, Sequence[Link]]
-
 
 class Identity(NamedTuple):
     question: Claim
     sides: Sides
-    """As they are compared: without α, and with an index for each variable in `over`."""
+    """Without α, and with an index for each variable in `over`."""
     over: tuple[Index, ...]
     """The indices over which the sides need only be proportional."""
     holds: Holds
@@ -56,6 +54,12 @@ class Identity(NamedTuple):
     """Other tables on the same arcs, in which the sides differ."""
     filled: Sequence[int] = ()
     """The variables that have a table of ours in those."""
+
+    @property
+    def compared(self) -> Sides:
+        """Sides that need only be proportional are each divided by their total."""
+        left, right = (run("/", [side, Sum(self.over, side)]) if self.over else side for side in self.sides)
+        return left, right
 
     def fields(self) -> Fields:
         found = self.own or self.counterexample
@@ -85,47 +89,82 @@ def mutual(problem: Problem, question: MutualSeparation) -> Identity:
     sets, given = [list(map(Index, each)) for each in question.sets], list(map(Index, question.given))
     joint = probability([index for each in sets for index in each], given)
     claim = Equation(joint, run("*", [probability(each, given) for each in sets]))
-    return compare_sides(problem._replace(model=_without_tables(problem.model)), claim)
+    return compare_sides(problem._replace(model=trials.without_tables(problem.model)), claim)
 
 
 def compare_sides(problem: Problem, claim: Claim) -> Identity:
-    """An identity is about the rows in which both of its sides are defined."""
-    problem = problem._replace(clauses=replace(problem.clauses, order=None, method=NO_CLAUSES.method))
+    """Try to refute it on the network's tables and then on random ones. What survives both is searched for a proof."""
     model, (sides, over) = problem.model, _proportional(problem.model, claim)
-    compared = (run("/", [sides[0], Sum(over, sides[0])]), run("/", [sides[1], Sum(over, sides[1])])) if over else sides
     try:
         refuse_unidentified(model, Claim(*sides))
     except NotIdentifiedError:
-        model = _without_tables(model)  # No data could fix them, so they show nothing.
+        model = trials.without_tables(model)  # No data could fix them, so they show nothing.
+    problem = problem._replace(model=model, clauses=replace(problem.clauses, order=None, method=NO_CLAUSES.method))
     found = Identity(claim, sides, over, "no", "row")
     with suppress(NoValueError):
-        found = found._replace(own=trial(problem, model, compared))
-    if found.own is not None and found.own.witness is not None:
+        found = found._replace(own=_defined(trial(problem, model, found.compared)))
+    if found.own and found.own.witness:
         return found
-    if found.own is not None and found.own.complete and not found.own.rows:
-        raise _undefined()
-    arcs, named = trials.needed(model, sides), variables_in(run("+", sides))
-    missing = {variable: parents for variable, parents in arcs.items() if model.tables[variable] is None}
-    if any(model.moments[variable].time == inf for variable in named if variable in model.moments):
-        if found.own is None or not found.own.complete:
+    if found.own and found.own.complete:
+        found = found._replace(holds="numbers", proof="rows alone")
+    if any(model.moments[v].time == inf for v in variables_in(run("+", sides)) if v in model.moments):
+        if found.holds != "numbers":
             raise SymbnError("an identity at the slice inf needs tables, and few enough rows to compare them all")
-        return found._replace(holds="numbers", proof="rows alone")  # A limit has no place in the graph.
-    drawn = trial(problem, refilled(model, trials.thinned(model, arcs, named), trials.at_random), compared)
-    if drawn.complete and not drawn.rows:
-        raise _undefined()
-    is_refuted = drawn.witness is not None
-    if not is_refuted and (proven := _prove(problem._replace(model=model), found, compared, drawn)) is not None:
-        return found._replace(holds=proven[0], proof=proven[1], chain=proven[2])
-    if found.own is not None and found.own.complete:
-        found = found._replace(holds="numbers", proof="rows" if is_refuted else "rows alone")
-        missing = arcs if is_refuted and problem.settings.working else {}
-    if missing and (other := trials.counterexample(problem, model, trials.thinned(model, missing, named), compared)):
-        return found._replace(counterexample=other, filled=tuple(missing), proof=found.proof if found.own else "tables")
+        return found  # A limit has no place in the graph.
+    arcs = trials.thinned(model, trials.needed(model, sides), sides)
+    drawn = _defined(trial(problem, refilled(model, arcs, trials.at_random), found.compared))
+    proven = None if drawn.witness else _proven(problem, found, drawn)
+    return proven or _unproven(problem, found, is_refuted=drawn.witness is not None)
+
+
+def _defined(found: Trial) -> Trial:
+    """An identity is about the rows in which both of its sides are defined."""
+    if found.complete and not found.rows:
+        raise SymbnError("in every row of this identity, a side divides by zero or has evidence that cannot happen")
+    return found
+
+
+def _proven(problem: Problem, found: Identity, drawn: Trial) -> Identity | None:
+    """The widest verdict on an identity that random tables on the arcs, those of `drawn`, do not refute."""
+    model, whole = problem.model, run("+", found.sides)
+    named = variables_in(whole)
+    has_decisions = not set(named).isdisjoint(model.decisions)
+    may_be_always, is_general = not has_decisions, False
+    # What `do` means depends on the arcs, so it has no value in a bare distribution.
+    if may_be_always and not any(any(arguments(part, INTERVENTIONS)) for part in walk(whole)):
+        mixture, is_general = trials.unrestricted(model, named, trials.at_random)
+        may_be_always = trial(problem, mixture, found.compared).witness is None
+    if may_be_always and (chain := chain_between(model, *found.sides, found.over, by_arcs=False)):
+        return found._replace(holds="always", proof="rules", chain=chain)
+    is_general = is_general and may_be_always and _is_rational(found.sides)
+    if is_general and model.cells(named) <= limits.IDENTITY_LETTERS:
+        with suppress(TooManyTermsError):
+            if _holds(trial(problem, trials.unrestricted(model, named, trials.in_letters)[0], found.compared)):
+                return found._replace(holds="always", proof="letters")
+    if not has_decisions and (chain := chain_between(model, *found.sides, found.over, by_arcs=True)):
+        return found._replace(holds="graph", proof="rules", chain=chain)
+    if _holds_in_letters(problem, trials.needed(model, found.sides), found.compared):
+        return found._replace(holds="graph", proof="letters")
+    if _is_rational(found.sides) and drawn.complete and drawn.model.graph == model.graph:
+        return found._replace(holds="always" if is_general else "graph", proof="random")
+    return None
+
+
+def _unproven(problem: Problem, found: Identity, is_refuted: bool) -> Identity:
+    """The verdict on an identity that the arcs are not shown to guarantee, with tables that refute it if any do."""
+    model, arcs = problem.model, trials.needed(problem.model, found.sides)
     if found.holds == "numbers":
-        return found
-    if is_refuted and missing and _holds_in_letters(problem, model, missing, compared):
+        if not is_refuted:
+            return found
+        other = trials.counterexample(problem, model, arcs, found.compared) if problem.settings.working else None
+        return found._replace(proof="rows", counterexample=other, filled=tuple(arcs))
+    missing = {variable: parents for variable, parents in arcs.items() if model.tables[variable] is None}
+    if missing and (other := trials.counterexample(problem, model, missing, found.compared)):
+        return found._replace(proof="tables", counterexample=other, filled=tuple(missing))
+    if is_refuted and missing and _holds_in_letters(problem, missing, found.compared):
         return found._replace(holds="numbers", proof="letters")
-    names = f", with {counted(len(bare_names(claim)), 'bare name')}," if bare_names(claim) else ""
+    count = len(bare_names(found.question))
+    names = f", with {counted(count, 'bare name')}," if count else ""
     raise LimitError(
         f"this identity{names} cannot be settled: no chain of rules proves it, no row that was tried refutes it, and "
         "it is too large, or has a maximum, so that its sides cannot be compared as formulas",
@@ -133,54 +172,22 @@ def compare_sides(problem: Problem, claim: Claim) -> Identity:
     )
 
 
-def _prove(problem: Problem, found: Identity, compared: Sides, drawn: Trial) -> _Finding | None:
-    """The verdict on an identity that random tables on the arcs, those of `drawn`, do not refute."""
-    model, parts = problem.model, walk(run("+", found.sides))
-    arcs, named = trials.needed(model, found.sides), variables_in(run("+", found.sides))
-    has_decisions = not set(named).isdisjoint(model.decisions)
-    # What `do` means depends on the arcs, so it has no value in a bare distribution.
-    is_causal = has_decisions or any(any(arguments(part, INTERVENTIONS)) for part in parts)
-    is_rational = not any(isinstance(part, Sum) and part.maximise for part in parts)
-    may_be_always, is_general = True, False
-    if not is_causal:
-        mixture, is_general = trials.unrestricted(model, named, trials.at_random)
-        may_be_always = trial(problem, mixture, compared).witness is None
-    if may_be_always and not has_decisions and (chain := chain_between(model, *found.sides, found.over, by_arcs=False)):
-        return "always", "rules", chain
-    is_general = is_general and may_be_always and is_rational
-    if is_general and model.cells(named) <= limits.IDENTITY_LETTERS:
-        with suppress(TooManyTermsError):
-            if _holds(trial(problem, trials.unrestricted(model, named, trials.in_letters)[0], compared)):
-                return "always", "letters", ()
-    if not has_decisions and (chain := chain_between(model, *found.sides, found.over, by_arcs=True)):
-        return "graph", "rules", chain
-    if is_rational and _holds_in_letters(problem, model, arcs, compared):
-        return "graph", "letters", ()
-    if is_rational and drawn.complete and drawn.model.graph == model.graph:
-        return "always" if is_general else "graph", "random", ()
-    return None
+def _is_rational(sides: Sides) -> bool:
+    return not any(isinstance(part, Sum) and part.maximise for part in walk(run("+", sides)))
 
 
-def _holds_in_letters(problem: Problem, model: Model, arcs: dict[int, tuple[int, ...]], sides: Sides) -> bool:
+def _holds_in_letters(problem: Problem, arcs: dict[int, tuple[int, ...]], sides: Sides) -> bool:
     """Whether the sides are the same rational functions of these variables' entries, if those are few enough."""
-    is_rational = not any(isinstance(part, Sum) and part.maximise for part in walk(run("+", sides)))
+    model = problem.model
     count = sum(model.cells(parents) * (model.sizes[variable] - 1) for variable, parents in arcs.items())
     with suppress(TooManyTermsError, NoValueError):
-        if is_rational and count <= limits.IDENTITY_LETTERS:
+        if _is_rational(sides) and count <= limits.IDENTITY_LETTERS:
             return _holds(trial(problem, refilled(model, arcs, trials.in_letters), sides))
     return False
 
 
 def _holds(found: Trial) -> bool:
     return found.complete and found.witness is None and bool(found.rows)
-
-
-def _without_tables(model: Model) -> Model:
-    return replace(model, tables=(None,) * len(model.tables))
-
-
-def _undefined() -> SymbnError:
-    return SymbnError("in every row of this identity, a side divides by zero or has evidence that cannot happen")
 
 
 def _proportional(model: Model, claim: Claim) -> tuple[Sides, tuple[Index, ...]]:

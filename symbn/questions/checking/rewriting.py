@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from symbn.catalogue import EVIDENCE, INTERVENTIONS, arguments
 from symbn.graph.dag import Dag
 from symbn.graph.separation import d_separated, open_walks
-from symbn.model.events import ALWAYS, EACH, Event, Is, Not, Or, all_of, any_of, conjuncts, negation
+from symbn.model.events import ALWAYS, EACH, Event, Is, Not, Or, all_of, conjuncts, negation
 from symbn.model.expressions import (
     ONE,
     Power,
@@ -33,6 +33,7 @@ from symbn.model.expressions import (
 from symbn.model.model import Model
 from symbn.model.questions import Expression, Index, Operation, Probability, Separation, Sum
 from symbn.model.sums import by_tables, probability, pulled_out, settings_of, sides_of, table_of
+from symbn.questions.probability import laws
 
 _WORK = 3000
 _WORK_PER_PART = 60
@@ -185,8 +186,7 @@ def _rewritten(
         return changed if changed == part else quotient(_cancelled(model, powers(changed)))
 
     if isinstance(form, Probability) and form.given != ALWAYS:
-        turned = [replace(form, event=form.given, given=form.event), replace(form, given=ALWAYS)]
-        yield Link(run("/", [run("*", turned), replace(form, event=form.given, given=ALWAYS)]), Law.BAYES)
+        yield Link(laws.bayes(form), Law.BAYES)
     if over:
         varying = [factor for factor in powers(form) if not set(over).isdisjoint(free_indices(factor[0]))]
         yield Link(quotient(varying), Law.CONSTANTS)
@@ -219,11 +219,7 @@ def _swapped(old: Expression, new: Expression, part: Expression) -> Expression:
 
 
 def _by_definition(part: Expression) -> Expression:
-    """P(x | y) = P(x, y) / P(y)."""
-    if not isinstance(part, Probability) or part.given == ALWAYS:
-        return part
-    events = all_of([part.event, part.given]), part.given
-    return run("/", [Probability(event, actions=part.actions) for event in events])
+    return laws.conditioning(part) if isinstance(part, Probability) and part.given != ALWAYS else part
 
 
 def _by_chain_rule(model: Model, part: Expression) -> Expression:
@@ -278,29 +274,25 @@ def _widened(
                 states = [Is(event.variable, (state,)) for state in range(model.sizes[event.variable])]
                 for cases in states, [event, negation(event, model.sizes)]:
                     if named.keys() >= set(cases) and set(free_indices(with_(cases))) <= set(free_indices(goal)):
-                        yield Law.CASES, run("+", [with_([case]) for case in cases])
+                        yield Law.CASES, laws.by_cases(part, cases)
                         return
 
 
 def _by_union(part: Expression) -> Expression:
-    """P(x ∨ y) = P(x) + P(y) − P(x, y)."""
-    if not (isinstance(part, Probability) and isinstance(part.event, Or)):
-        return part
-    first, rest = part.event.parts[0], any_of(part.event.parts[1:])
-    one, other, both = (replace(part, event=event) for event in (first, rest, all_of([first, rest])))
-    return Operation(one, (("+", other), ("-", both)))
+    match part:
+        case Probability(Or(parts)) if len(parts) <= laws.LONGEST_UNION:
+            return laws.inclusion_exclusion(part)
+    return part
 
 
 def _by_complement(model: Model, part: Expression) -> Expression:
-    """P(¬x) = 1 − P(x)."""
+    """Only one of an event and its negation is rewritten, so that both sides come to the same one."""
     match part:
-        case Probability(Not()):
-            pass
+        case Probability(Not() | Or()):
+            return laws.complement(part, model.sizes)
         case Probability(Is(variable, (state,))) if 1 - state == model.variables[variable].true:
-            pass
-        case _:
-            return part
-    return Operation(ONE, (("-", replace(part, event=negation(part.event, model.sizes))),))
+            return laws.complement(part, model.sizes)
+    return part
 
 
 def _cut(graph: Dag, done: Sequence[int]) -> tuple[tuple[int, ...], ...]:

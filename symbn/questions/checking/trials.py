@@ -1,6 +1,6 @@
 """Both sides of an identity on one set of tables, and tables to try: random ones, letters, and tidy counterexamples."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import count
@@ -23,6 +23,7 @@ from symbn.model.questions import Expression, Index, Letter, Separation
 from symbn.model.sums import probability
 from symbn.model.table import Table, from_entries, from_weights
 from symbn.model.variable import Variable
+from symbn.questions.probability.worlds import true_first
 from symbn.questions.sums.grids import Tabulator
 
 Sides: TypeAlias = tuple[Expression, Expression]
@@ -69,20 +70,21 @@ def trial(problem: Problem, model: Model, sides: Sides) -> Trial:
     parts = [part for side in sides for part in leaves(side) if not isinstance(part, Letter)]
     grids = {part: tabulate(substituted(part, fixed, model.sizes)) for part in parts}
     found = Trial(model, [], None, not fixed)
-    for row in _rows(model, over):
-        if (ours := left.at(row)) is not None and (theirs := right.at(row)) is not None:
-            is_witness = found.witness is None and ours != theirs
-            if is_witness or len(found.rows) < _ROWS_KEPT:
-                instance = Instance(row | fixed, ours, theirs, {part: grid.at(row) for part, grid in grids.items()})
-                found.rows.append(instance)
-                found = found._replace(witness=instance) if is_witness else found
+    for states in true_first(model, (index.variable for index in over)):
+        row = dict(zip(over, states, strict=True))
+        ours, theirs = left.at(row), right.at(row)
+        if ours is None or theirs is None:
+            continue
+        is_witness = found.witness is None and ours != theirs
+        if is_witness or len(found.rows) < _ROWS_KEPT:
+            found.rows.append(Instance(row | fixed, ours, theirs, {part: grid.at(row) for part, grid in grids.items()}))
+        if is_witness:
+            found = found._replace(witness=found.rows[-1])
     return found
 
 
-def _rows(model: Model, over: Sequence[Index]) -> Iterator[dict[Index, int]]:
-    """Each Boolean is first true."""
-    for states in np.ndindex(*(model.sizes[index.variable] for index in over)):
-        yield {i: 1 - s if model.variables[i.variable].true == 1 else s for i, s in zip(over, states, strict=True)}
+def without_tables(model: Model) -> Model:
+    return replace(model, tables=(None,) * len(model.tables))
 
 
 def needed(model: Model, sides: Sides) -> dict[int, tuple[int, ...]]:
@@ -102,8 +104,9 @@ def refilled(model: Model, arcs: _Arcs, fill: Filler) -> Model:
     return Model(variables, Dag(parents), tables, moments=model.moments)
 
 
-def thinned(model: Model, arcs: _Arcs, named: Collection[int]) -> _Arcs:
-    """The arcs without those that make a table too large to fill. The parents that are named go last."""
+def thinned(model: Model, arcs: _Arcs, sides: Sides) -> _Arcs:
+    """The arcs without those that make a table too large to fill. The parents that the sides name go last."""
+    named = variables_in(run("+", sides))
 
     def few(variable: int) -> tuple[int, ...]:
         kept = sorted(arcs[variable], key=lambda parent: parent not in named)
@@ -169,6 +172,7 @@ def _in_tenths(seed: int, variable: int, shape: tuple[int, ...]) -> Table:
 
 def counterexample(problem: Problem, model: Model, arcs: _Arcs, sides: Sides) -> Trial | None:
     """Tidy tables on these arcs for which the sides differ: few of the arcs matter, and most roots are uniform."""
+    arcs = thinned(model, arcs, sides)
     pieces = [(variable, parent) for variable, parents in arcs.items() for parent in (*parents, variable)]
     fills: list[Filler] = [_copying, *(partial(_in_tenths, seed) for seed in range(_TIDY_DRAWS)), at_random]
     for fill in fills:
@@ -220,6 +224,5 @@ def dependence(problem: Problem, question: Separation, path: Path) -> Dependence
         return None
     ends, given = [Index(path.nodes[0]), Index(path.nodes[-1])], [Index(v) for v in question.given if v in arcs]
     sides = probability(ends, given), run("*", [probability([end], given) for end in ends])
-    blank = replace(problem.model, tables=(None,) * len(graph))
-    found = counterexample(problem, blank, thinned(blank, arcs, path.nodes), sides)
+    found = counterexample(problem, without_tables(problem.model), arcs, sides)
     return found and Dependence(sides, found)

@@ -1,10 +1,11 @@
 """`question == answer`: whether an answer is right, and if not, which common slip gives it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 from enum import Enum
 from fractions import Fraction
+from functools import cache
 from itertools import product
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
@@ -16,7 +17,7 @@ from symbn.algebra.scalar import Numeric, Scalar, decimal_text
 from symbn.engine.problem import Problem
 from symbn.errors import SymbnError
 from symbn.model.events import ALWAYS, Event, Is, all_of, conjuncts, negation
-from symbn.model.expressions import bare_names, run
+from symbn.model.expressions import ONE, bare_names, fold, run, whole_number
 from symbn.model.model import Model
 from symbn.model.questions import NO_CLAUSES, Approximation, Claim, Expression, Negative, Number, Operation, Probability
 from symbn.questions.dispatch import Solved, solve, value_of
@@ -50,6 +51,9 @@ class Mistake(Enum):
     @property
     def words(self) -> str:
         return self.name.lower().replace("_", " ")
+
+
+_Guess: TypeAlias = tuple[Mistake, Expression]
 
 
 class Slip(NamedTuple):
@@ -88,24 +92,29 @@ def judge(problem: Problem, claim: Claim) -> "Verdict | Identity":
         cause = f"the {'left' if value is None else 'right'} side of == has no single value to compare"
         raise SymbnError(cause, hint="Give each variable that it depends on a table.")
     unit = last_place(claim.claimed)
-    found, digits = grade(value, claimed, unit), _agreeing(value, claimed, unit)
+    verdict = Verdict(claim, right, value, grade(value, claimed, unit), digits=_agreeing(value, claimed, unit))
     if isinstance(claim, Approximation):
         if isinstance(gap := value - claimed, Formula):
-            raise SymbnError(
-                "'within' compares numbers, and these differ by a formula", hint="Give each letter a value."
-            )
+            hint = "Give each letter a value."
+            raise SymbnError("'within' compares numbers, and these differ by a formula", hint=hint)
         is_near = -claim.tolerance <= gap <= claim.tolerance
-        found = "wrong" if not is_near else "close" if found == "wrong" else found
-    if found != "wrong":
-        return Verdict(claim, right, value, found, None, digits)
+        if verdict.grade != "wrong":
+            return verdict if is_near else verdict._replace(grade="wrong")  # Too rough, which is no slip.
+        if is_near:
+            return verdict._replace(grade="close")
+    if verdict.grade != "wrong" or not isinstance(claim.of, Probability):
+        return verdict
     resources = plain.settings.resources._replace(seconds=_SECONDS_PER_GUESS, progress=None)
     quick = plain._replace(settings=plain.settings._replace(resources=resources))
-    if grade(value, claimed, unit) != "wrong":
-        return Verdict(claim, right, value, found, None, digits)  # Only too rough for the tolerance.
-    slip = _likeliest(_slips(quick, claim.of, value), claimed, unit)
-    if slip is None and (digits or 0) >= _FEWEST_DIGITS:
-        slip = _likeliest(_rounded_early(quick, claim.of, value), claimed, unit)
-    return Verdict(claim, right, value, found, slip, digits)
+
+    @cache
+    def known(part: Expression) -> Scalar | None:
+        return value if part == claim.of else value_of(quick, part)
+
+    slip = _likeliest(_mistakes(problem.model, claim.of), known, claimed, unit)
+    if slip is None and (verdict.digits or 0) >= _FEWEST_DIGITS:
+        slip = _likeliest(_rounded_early(quick, claim.of, value), known, claimed, unit)
+    return verdict._replace(slip=slip)
 
 
 def _agreeing(value: Scalar, claimed: Scalar, unit: Fraction | None) -> int | None:
@@ -118,9 +127,9 @@ def _agreeing(value: Scalar, claimed: Scalar, unit: Fraction | None) -> int | No
     return digits
 
 
-def _rounded_early(problem: Problem, of: Expression, value: Scalar) -> Iterator[Slip]:
+def _rounded_early(problem: Problem, of: Probability, value: Scalar) -> Iterator[_Guess]:
     """Bayes' rule on joint probabilities that are cut to the same significant digits, or the same decimal places."""
-    if not isinstance(of, Probability) or of.given == ALWAYS:
+    if of.given == ALWAYS:
         return
     with suppress(SymbnError):
         total = value_of(problem, Probability(of.given, actions=of.actions))
@@ -132,21 +141,23 @@ def _rounded_early(problem: Problem, of: Expression, value: Scalar) -> Iterator[
             places = [count - 1 - (exact[0] if by_places else part).adjusted() for part in exact]
             cut = [_HALF_UP.quantize(part, Decimal(f"1e{-n}")) for part, n in zip(exact, places, strict=True)]
             ours, rest, whole = (Number(Fraction(part), f"{part:g}") for part in cut)
-            if ours.value:
-                yield Slip(Mistake.ROUNDED_TOO_EARLY, _share([ours, rest]), ours.value / (ours.value + rest.value))
-                yield Slip(Mistake.ROUNDED_TOO_EARLY, run("/", [ours, whole]), ours.value / whole.value)
+            yield Mistake.ROUNDED_TOO_EARLY, _share([ours, rest])
+            yield Mistake.ROUNDED_TOO_EARLY, run("/", [ours, whole])
 
 
-def _likeliest(slips: Iterable[Slip], claimed: Scalar, unit: Fraction | None) -> Slip | None:
+def _likeliest(
+    guesses: Iterable[_Guess], known: Callable[[Expression], Scalar | None], claimed: Scalar, unit: Fraction | None
+) -> Slip | None:
     """The first that fits best. Too many numbers can be cut short to one digit for that to show anything."""
     fitting: dict[Grade, Slip] = {}
+    for mistake, formula in guesses:
+        with suppress(SymbnError):  # One that is undefined, or too large, is no candidate.
+            if (value := fold(formula, known)) is not None:
+                fitting.setdefault(grade(value, claimed, unit), Slip(mistake, formula, value))
+        if "exact" in fitting:
+            return fitting["exact"]
     several_digits = unit is not None and isinstance(claimed, Fraction) and abs(claimed) >= 10 * unit
-    for slip in slips:
-        if (fit := grade(slip.value, claimed, unit)) == "exact":
-            return slip
-        if fit == "rounded" or (fit == "truncated" and several_digits):
-            fitting.setdefault(fit, slip)
-    return fitting.get("rounded") or fitting.get("truncated")
+    return fitting.get("rounded") or (fitting.get("truncated") if several_digits else None)
 
 
 def grade(value: Scalar, claimed: Scalar, unit: Fraction | None) -> Grade:
@@ -181,24 +192,14 @@ def last_place(claimed: Expression) -> Fraction | None:
             return None
 
 
-def _slips(problem: Problem, of: Expression, value: Scalar) -> Iterator[Slip]:
-    """Lazily, since each costs an inference. One that is undefined, or too large, is no candidate."""
-    if isinstance(of, Probability):
-        yield Slip(Mistake.COMPLEMENT, Operation(_whole(1), (("-", of),)), 1 - value)
-        for mistake, formula in _mistakes(problem.model, of):
-            with suppress(SymbnError):
-                if (wrong := value_of(problem, formula)) is not None:
-                    yield Slip(mistake, formula, wrong)
-        yield Slip(Mistake.PERCENT_SIGN_LEFT_OUT, Operation(_whole(100), (("*", of),)), 100 * value)
-
-
-def _mistakes(model: Model, question: Probability) -> Iterator[tuple[Mistake, Expression]]:
+def _mistakes(model: Model, question: Probability) -> Iterator[_Guess]:
     true = [Is(v, (model.variables[v].true or 0,)) for v in question.over]
     asked, given, actions = all_of([*true, question.event]), question.given, question.actions
 
     def p(event: Event, condition: Event = ALWAYS) -> Probability:
         return Probability(event, given=condition, actions=actions)
 
+    yield Mistake.COMPLEMENT, run("-", [ONE, question])
     if seen := conjuncts(given):
         both = p(all_of([asked, given]))
         yield Mistake.NOT_NORMALISED, both
@@ -217,6 +218,7 @@ def _mistakes(model: Model, question: Probability) -> Iterator[tuple[Mistake, Ex
     if actions:
         observed = all_of([*(Is(variable, (state,)) for variable, state in actions), given])
         yield Mistake.INTERVENTION_TREATED_AS_EVIDENCE, Probability(asked, given=observed)
+    yield Mistake.PERCENT_SIGN_LEFT_OUT, run("*", [whole_number(100), question])
 
 
 def _rivals(model: Model, event: Event) -> Sequence[Event]:
@@ -229,7 +231,3 @@ def _rivals(model: Model, event: Event) -> Sequence[Event]:
 
 def _share(terms: Sequence[Expression]) -> Expression:
     return run("/", [terms[0], run("+", terms)])
-
-
-def _whole(number: int) -> Number:
-    return Number(Fraction(number), str(number))

@@ -13,7 +13,7 @@ from symbn.language.spelling import question_text
 from symbn.model.events import ALWAYS, Is, all_of
 from symbn.model.model import Model
 from symbn.model.questions import Expression, Marginals, Probability
-from symbn.questions.facts.cone import Condition, Cone, Extreme, Quotient, Worlds, weighted
+from symbn.questions.facts.cone import Condition, Cone, Extreme, Quotient, SampleSpace, weighted
 from symbn.questions.facts.linear import Linearising, cone_of
 from symbn.questions.facts.rules import Deduction, Masks, deduce, probabilities
 from symbn.questions.fields import Fields
@@ -29,7 +29,6 @@ class FormulaBounds(NamedTuple):
     ratio: Quotient
     low: Extreme | None
     high: Extreme | None
-    pinned: Sequence[Quotient]
     may_be_undefined: bool
 
     @property
@@ -48,7 +47,7 @@ class FormulaBounds(NamedTuple):
 
 class FactBounds(NamedTuple):
     question: Expression | Marginals
-    worlds: Worlds
+    worlds: SampleSpace
     rows: Sequence[tuple[Expression, FormulaBounds | None]]
     """One formula, or the entries of a distribution. One whose condition cannot happen has no bounds."""
     main: FormulaBounds | None
@@ -123,15 +122,21 @@ def bounded(cone: Cone, formula: Expression) -> FormulaBounds | None:
         return None
     ratio = reader.quotient(formula)
     defined = [Condition(form, ">") for form in dict.fromkeys(reader.positive) if form != p()]
-    if (ends := cone.extremes(ratio)) is None or (len(defined) > len(conditions) and cone.point(*defined) is None):
+    ends = cone.extremes(ratio)
+    if ends is None or (len(defined) > len(conditions) and cone.point(*defined) is None):
         return None
+
+    def attained(end: Extreme | None) -> Extreme | None:
+        """The linear program read each > as ≥, so its own point may not count."""
+        if end is None:
+            return None
+        there = Condition(weighted((1, ratio.top), (-end.value, ratio.bottom)), "=")
+        return end._replace(point=cone.point(*defined, there) or {})
+
     if cone.fixed(ratio) is None and (defined or any(condition.relation == ">" for condition in cone.conditions)):
-        for at, end in enumerate(ends := list(ends)):
-            if end:
-                there = Condition(weighted((1, ratio.top), (-end.value, ratio.bottom)), "=")
-                ends[at] = end._replace(point=cone.point(*defined, there) or {})
+        ends = list(map(attained, ends))
     may_be_undefined = any(cone.point(Condition(condition.form, "=")) for condition in defined)
-    return FormulaBounds(formula, ratio, ends[0], ends[1], reader.pinned, may_be_undefined)
+    return FormulaBounds(formula, ratio, ends[0], ends[1], may_be_undefined)
 
 
 def working(problem: Problem, rows: Sequence[FormulaBounds]) -> dict[Masks, Deduction]:

@@ -5,9 +5,8 @@ is then bounded by scaling its denominator to 1 (Charnes and Cooper), and a stri
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
-from functools import cached_property
 from math import gcd, lcm
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -16,9 +15,10 @@ import numpy as np
 from symbn import limits
 from symbn.algebra.simplex import Optimum, maxima
 from symbn.errors import LimitError
-from symbn.model.events import ALWAYS, Event, all_of, conjuncts, holds
+from symbn.model.events import ALWAYS, Event, all_of, conjuncts
 from symbn.model.facts import Fact
 from symbn.model.model import Model
+from symbn.questions.probability.worlds import Worlds
 
 Linear: TypeAlias = tuple[tuple[int, Fraction], ...]
 """A weighted sum of probabilities. Each event is a mask, with a bit for each world."""
@@ -55,17 +55,15 @@ class Extreme(NamedTuple):
     proof: list[tuple[Condition, Fraction]] | None
 
 
-class Worlds:
-    """The joint states of some variables, with the last fastest. `events` remembers what each mask was made from."""
+class SampleSpace(Worlds):
+    """Worlds that are numbered, the last variable fastest, so that an event is a mask. `events` spells each mask."""
 
-    def __init__(self, model: Model, variables: Iterable[int]) -> None:
-        self.model, self.variables = model, sorted(variables)
-        self.count = model.cells(self.variables)
+    def __init__(self, model: Model, variables: Collection[int]) -> None:
+        self.count = model.cells(variables)
         if self.count > limits.FACT_WORLDS:
             cause = f"the variables of these facts have more than {limits.FACT_WORLDS:,} joint states, the limit"
             raise LimitError(cause, hint="Leave out the facts that the question does not need, or write a network.")
-        self.shape = [model.sizes[variable] for variable in self.variables]
-        self.states = dict(zip(self.variables, np.indices(self.shape).reshape(-1, self.count), strict=True))
+        super().__init__(model, sorted(variables))
         self.everything = (1 << self.count) - 1
         self.events: dict[int, Event] = {self.everything: ALWAYS}
         self._masks: dict[Event, int] = {}
@@ -75,7 +73,7 @@ class Worlds:
         mask = self.everything
         for part in conjuncts(event := all_of(events)):
             if part not in self._masks:
-                bits = np.packbits(np.broadcast_to(holds(part, self.states), self.count), bitorder="little")
+                bits = np.packbits(self.truth(part), bitorder="little")
                 self._masks[part] = int.from_bytes(bits.tobytes(), "little")
             mask &= self._masks[part]
         self.events.setdefault(mask, event)
@@ -94,34 +92,43 @@ class Worlds:
 
 
 class Cone:
-    def __init__(self, worlds: Worlds, conditions: Iterable[Condition]) -> None:
+    """The weights of the worlds that meet some conditions. Each question about them is a linear program."""
+
+    def __init__(self, worlds: SampleSpace, conditions: Iterable[Condition]) -> None:
         self.worlds = worlds
         self.conditions = list({condition[:2]: condition for condition in conditions}.values())
         self._extremes: dict[Quotient, list[Extreme | None] | None] = {}
         self._rows: dict[Linear, tuple[list[int], int]] = {}
+        self._columns, self._unmet = _merged(worlds, self.conditions)
+        self._homes = {world: at for at, column in enumerate(self._columns) for world in column}
 
     def point(self, *more: Condition) -> dict[int, Fraction] | None:
         """A distribution that meets every condition and these too, if there is one."""
-        conditions = [*self._merged[1], *more, Condition(self.worlds.p(), ">")]
+        conditions = [*self._unmet, *more, Condition(self.worlds.p(), ">")]
         found = self._solve(conditions, [int(condition.relation == ">") for condition in conditions], [[]])
         return self._distribution(found[0]) if found and found[0] else None
 
     def extremes(self, ratio: Quotient) -> list[Extreme | None] | None:
         """The least and the greatest value, with > read as ≥. None if the denominator must be 0, or for no bound."""
         if ratio not in self._extremes:
-            conditions = [c for c in self._merged[1] if c.relation == "=" or min(self._row(c.form)[0]) < 0]
-            (top, scale), sides = self._row(ratio.top), [0] * len(conditions) + [self._row(ratio.bottom)[1]]
-            found = self._solve([*conditions, Condition(ratio.bottom, "=")], sides, [[-c for c in top], top])
-
-            def extreme(optimum: Optimum, sign: int) -> Extreme:
-                duals = zip(conditions, optimum.duals, strict=False)
-                proof = [(c, sign * dual * self._row(c.form)[1] / scale) for c, dual in duals if dual]
-                is_whole = len(self.conditions) <= _ROWS_UNMERGED
-                return Extreme(sign * optimum.value / scale, self._distribution(optimum), proof if is_whole else None)
-
-            ends = zip(found or (), (-1, 1), strict=False)
-            self._extremes[ratio] = [optimum and extreme(optimum, sign) for optimum, sign in ends] or None
+            self._extremes[ratio] = self._optimised(ratio)
         return self._extremes[ratio]
+
+    def _optimised(self, ratio: Quotient) -> list[Extreme | None] | None:
+        # An inequality with no negative weight says no more than that probabilities are not negative.
+        conditions = [c for c in self._unmet if c.relation == "=" or min(self._row(c.form)[0]) < 0]
+        (top, scale), sides = self._row(ratio.top), [0] * len(conditions) + [self._row(ratio.bottom)[1]]
+        found = self._solve([*conditions, Condition(ratio.bottom, "=")], sides, [[-c for c in top], top])
+
+        def extreme(optimum: Optimum, sign: int) -> Extreme:
+            duals = zip(conditions, optimum.duals, strict=False)
+            proof = [(c, sign * dual * self._row(c.form)[1] / scale) for c, dual in duals if dual]
+            is_whole = len(self.conditions) <= _ROWS_UNMERGED
+            return Extreme(sign * optimum.value / scale, self._distribution(optimum), proof if is_whole else None)
+
+        if found is None:
+            return None
+        return [optimum and extreme(optimum, sign) for optimum, sign in zip(found, (-1, 1), strict=True)]
 
     def fixed(self, ratio: Quotient) -> Fraction | None:
         """The ratio's value, if it has only one."""
@@ -141,44 +148,41 @@ class Cone:
     def _row(self, form: Linear) -> tuple[list[int], int]:
         if form not in self._rows:
             entries, scale = self.worlds.entries(form)
-            row = [0] * len(self._merged[0])
+            row = [0] * len(self._columns)
             for world, entry in entries.items():
-                column, share = self._columns[world]
-                row[column] += entry * share
+                at = self._homes[world]
+                row[at] += entry * self._columns[at][world]
             self._rows[form] = row, scale
         return self._rows[form]
 
     def _distribution(self, optimum: Optimum) -> dict[int, Fraction]:
-        columns, point = self._merged[0], optimum.point
+        columns, point = self._columns, optimum.point
         weights = {w: x * share for at, x in point.items() if at < len(columns) for w, share in columns[at].items()}
         total = sum(weights.values())
         return {world: weights[world] / total for world in sorted(weights)}
 
-    @cached_property
-    def _columns(self) -> dict[int, tuple[int, int]]:
-        return {world: (at, share) for at, column in enumerate(self._merged[0]) for world, share in column.items()}
 
-    @cached_property
-    def _merged(self) -> tuple[list[dict[int, int]], list[Condition]]:
-        """The columns, each some worlds in fixed proportions, and the conditions that those do not already meet.
+def _merged(worlds: SampleSpace, conditions: list[Condition]) -> tuple[list[dict[int, int]], list[Condition]]:
+    """The columns, each some worlds in fixed proportions, and the conditions that those do not already meet.
 
-        An equation between two columns merges them. The thousand equations of ten independent events leave one column.
-        """
-        columns = {world: {world: 1} for world in range(self.worlds.count)}
-        if len(self.conditions) <= _ROWS_UNMERGED:
-            return list(columns.values()), self.conditions
-        home, kept = list(columns), []
-        rows = [(self.worlds.entries(condition.form)[0], condition) for condition in self.conditions]
-        for entries, condition in sorted(rows, key=lambda row: len(row[0])):
-            sums = Counter[int]()
-            for world, entry in entries.items():
-                sums[home[world]] += entry * columns[home[world]][world]
-            if condition.relation == "=" and len(+sums) == len(-sums) == 1:
-                (first, above), (second, below) = *(+sums).items(), *(-sums).items()
-                common, gone = gcd(above, below), columns.pop(second)
-                columns[first] = {world: share * below // common for world, share in columns[first].items()}
-                for world, share in gone.items():
-                    home[world], columns[first][world] = first, share * above // common
-            elif condition.relation != "=" or any(sums.values()):
-                kept.append(condition)
-        return list(columns.values()), kept
+    An equation between two columns merges them. The thousand equations of ten independent events leave one column.
+    """
+    columns = {world: {world: 1} for world in range(worlds.count)}
+    if len(conditions) <= _ROWS_UNMERGED:
+        return list(columns.values()), conditions
+    home, kept = list(columns), []
+    rows = [(worlds.entries(condition.form)[0], condition) for condition in conditions]
+    for entries, condition in sorted(rows, key=lambda row: len(row[0])):
+        sums = Counter[int]()
+        for world, entry in entries.items():
+            sums[home[world]] += entry * columns[home[world]][world]
+        positive, negative = +sums, -sums
+        if condition.relation == "=" and len(positive) == len(negative) == 1:
+            (first, above), (second, below) = positive.popitem(), negative.popitem()
+            common, gone = gcd(above, below), columns.pop(second)
+            columns[first] = {world: share * below // common for world, share in columns[first].items()}
+            for world, share in gone.items():
+                home[world], columns[first][world] = first, share * above // common
+        elif condition.relation != "=" or positive or negative:
+            kept.append(condition)
+    return list(columns.values()), kept

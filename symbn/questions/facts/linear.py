@@ -11,12 +11,13 @@ from symbn import limits
 from symbn.algebra.scalar import operate
 from symbn.catalogue import form_of
 from symbn.errors import IncompleteError, SymbnError, listing
-from symbn.model.events import Event, Is, Not, all_of
+from symbn.model.events import Event, Not, all_of, event_of
 from symbn.model.expressions import fold_with, run
 from symbn.model.facts import Compared, Fact, MutuallyIndependent, needs_network
 from symbn.model.model import Model
 from symbn.model.questions import Expression, Number, Probability
-from symbn.questions.facts.cone import Condition, Cone, Linear, Quotient, Worlds, weighted
+from symbn.questions.facts.cone import Condition, Cone, Linear, Quotient, SampleSpace, weighted
+from symbn.questions.probability.worlds import true_first
 
 _FAILURES_PER_ROUND = 8
 
@@ -47,23 +48,24 @@ class Linearising:
         return _over(fold_with(expression, self._leaf, self._combined), self.p())
 
     def conditions(self, part: Compared | Pair) -> list[tuple[Linear, Literal["=", "≥", ">"]]]:
-        if isinstance(part, Compared):
-            left, right = (part.right, part.left) if "<" in part.relation else (part.left, part.right)
-            form = self.quotient(run("-", [left, right])).top
-            return [(form, "=" if part.relation == "=" else "≥" if "=" in part.relation else ">")]
-        p, given = self.p, part.given
-        if self.cone.extremes(Quotient(p(part.left, given), p(given))) is None:
+        if isinstance(part, Pair):
+            return [(form, "=") for form in self._independence(part)]
+        left, right = (part.right, part.left) if "<" in part.relation else (part.left, part.right)
+        form = self.quotient(run("-", [left, right])).top
+        return [(form, "=" if part.relation == "=" else "≥" if "=" in part.relation else ">")]
+
+    def _independence(self, pair: Pair) -> list[Linear]:
+        """What must be 0 for P(x, y) = P(x) P(y), if the other facts fix P(x) or P(x | y)."""
+        p, (left, right, given) = self.p, pair
+        if self.cone.extremes(Quotient(p(left, given), p(given))) is None:
             return []
-        for x, y in (part.left, part.right), (part.right, part.left):
+        for x, y in (left, right), (right, left):
             if (value := self._pin(Quotient(p(x, given), p(given)))) is not None:
-                return [(weighted((1, p(x, y, given)), (-value, p(y, given))), "=")]
-        # P(x | y) is also P(x), provided that y is sure to be possible.
-        for x, y in (part.left, part.right), (part.right, part.left):
-            for seen in y, Not(y):
-                if self.cone.point(Condition(p(seen, given), "=")) is None and (
-                    (value := self._pin(Quotient(p(x, seen, given), p(seen, given)))) is not None
-                ):
-                    return [(weighted((1, p(x, given)), (-value, p(given))), "=")]
+                return [weighted((1, p(x, y, given)), (-value, p(y, given)))]
+        for x, y in (left, right), (left, Not(right)), (right, left), (right, Not(left)):
+            may_be_impossible = self.cone.point(Condition(p(y, given), "=")) is not None
+            if not may_be_impossible and (value := self._pin(Quotient(p(x, y, given), p(y, given)))) is not None:
+                return [weighted((1, p(x, given)), (-value, p(given)))]
         raise NonlinearError
 
     def _leaf(self, expression: Expression) -> Fraction | Quotient:
@@ -112,9 +114,7 @@ def _over(value: Fraction | Quotient, bottom: Linear) -> Quotient:
 
 
 def assignments(model: Model, variables: Sequence[int]) -> list[Event]:
-    """Each joint state as an event, with true before false."""
-    states = {v: (1, 0) if model.variables[v].true == 1 else range(model.sizes[v]) for v in variables}
-    return list(map(all_of, product(*([Is(v, (state,)) for state in states[v]] for v in variables))))
+    return [event_of(zip(variables, states, strict=True)) for states in true_first(model, variables)]
 
 
 def pairs(model: Model, stated: MutuallyIndependent) -> Iterator[Pair]:
@@ -130,7 +130,7 @@ def pairs(model: Model, stated: MutuallyIndependent) -> Iterator[Pair]:
             yield Pair(left, right, all_of([stated.given, each]))
 
 
-def linearise(worlds: Worlds, facts: Sequence[Fact]) -> tuple[Cone | None, Fact | None]:
+def linearise(worlds: SampleSpace, facts: Sequence[Fact]) -> tuple[Cone | None, Fact | None]:
     """The cone of all that can be made linear, or None if that conflicts already; and a fact that is left over."""
     pending: list[tuple[Fact, Compared | Pair]] = []
     for fact in facts:
@@ -161,7 +161,7 @@ def linearise(worlds: Worlds, facts: Sequence[Fact]) -> tuple[Cone | None, Fact 
 
 
 def conflict(model: Model, facts: Sequence[Fact]) -> bool:
-    return linearise(Worlds(model, {v for fact in facts for v in fact.variables}), facts)[0] is None
+    return linearise(SampleSpace(model, {v for fact in facts for v in fact.variables}), facts)[0] is None
 
 
 def smallest_conflict(model: Model, facts: Sequence[Fact]) -> Sequence[Fact]:
@@ -186,7 +186,7 @@ def _is_linked(facts: Sequence[Fact]) -> bool:
 @lru_cache(maxsize=4)
 def cone_of(model: Model) -> Cone:
     """The distributions that a model's facts allow. It is an error if there are none, or if they are not a cone."""
-    cone, left = linearise(Worlds(model, range(len(model.variables))), model.facts)
+    cone, left = linearise(SampleSpace(model, range(len(model.variables))), model.facts)
     notes = "".join(f"\nNote: {note}." for note in model.notes)
     if cone is None:
         facts = smallest_conflict(model, model.facts)

@@ -22,7 +22,7 @@ from symbn.model.questions import (
 )
 from symbn.questions.checking.verdict import Verdict, judge
 from symbn.questions.facts.bounding import FormulaBounds, bound, bounded, working
-from symbn.questions.facts.cone import Worlds
+from symbn.questions.facts.cone import SampleSpace
 from symbn.questions.facts.linear import NonlinearError, cone_of, conflict, pairs, smallest_conflict
 from symbn.questions.facts.rules import Deduction, Masks, probabilities
 from symbn.questions.fields import Fields
@@ -33,7 +33,7 @@ _ROWS_WORKED = 4
 
 class Settled(NamedTuple):
     question: Question
-    worlds: Worlds
+    worlds: SampleSpace
     holds: bool
     worked: Sequence[FormulaBounds]
     """Differences between the two sides: the first few, which are 0, or one that cannot be."""

@@ -90,7 +90,7 @@ def _by_parts(model: Model, question: Statistic) -> Expression | None:
     parts = list(map(_scaled, summands(term)))
     if isinstance(question, Mean) and isinstance(term, Event):
         return Probability(term, given=given, actions=actions)
-    if parts == [(1, term)]:
+    if len(parts) == 1 and parts[0][0] == 1:
         return None
     if isinstance(question, Mean):
         return _sum([(weight, None if part is None else _mean(part, question)) for weight, part in parts])

@@ -1,6 +1,6 @@
 """A compound event as a student finds it: by counting, by disjoint cases, or by a rule. It is for the working alone."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import islice
 from math import comb, prod
@@ -11,27 +11,14 @@ from msgspec.structs import replace
 
 from symbn.algebra.formula import Exact
 from symbn.engine.problem import Problem
-from symbn.model.events import (
-    ALWAYS,
-    And,
-    Event,
-    Is,
-    Not,
-    Or,
-    all_of,
-    conjuncts,
-    event_of,
-    fixed_by,
-    holds,
-    negation,
-    variables_of,
-)
-from symbn.model.expressions import ONE, run
+from symbn.model.events import ALWAYS, Event, Is, Not, Or, all_of, conjuncts, event_of, fixed_by, variables_of
+from symbn.model.expressions import leaves
 from symbn.model.gates import own_variables
 from symbn.model.model import Model
-from symbn.model.questions import Expression, Operation, Probability
-from symbn.model.table import Array
+from symbn.model.questions import Expression, Probability
 from symbn.questions.arithmetic.calculation import Calculation, calculate
+from symbn.questions.probability import laws
+from symbn.questions.probability.worlds import Worlds
 
 _MOST_WORLDS = 2**20
 _MOST_ROWS = 24
@@ -41,11 +28,15 @@ _FACTORS_BEFORE_A_RULE = 16
 
 
 class ChainFactor(NamedTuple):
-    """P(event | parents), from a table."""
+    """P(event | parents), with the table's entry for each of the event's states."""
 
     event: Is
     parents: tuple[tuple[int, int], ...]
-    value: Exact
+    entries: Sequence[Exact]
+
+    @property
+    def value(self) -> Exact:
+        return sum(self.entries, Fraction(0))
 
 
 class Total(NamedTuple):
@@ -71,7 +62,7 @@ class ByCases(NamedTuple):
     """A total for each row of the answer and then, if there is evidence, one for that."""
 
     way: Literal["cases", "outcomes", "binomial"]
-    random: tuple[int, ...]
+    random: Sequence[int]
     """The variables that decide all the others."""
     totals: Sequence[Total]
     is_conditional: bool = False
@@ -84,43 +75,43 @@ class ByRule(NamedTuple):
 
 
 def shortcut(problem: Problem, model: Model, question: Probability) -> ByCases | ByRule | None:
-    """A shorter working than gates give, if there is one. `model` is after `do`."""
+    """A shorter working than the plan gives, if there is one. `model` is after `do`."""
     named = (*question.over, *variables_of(all_of([question.event, question.given])))
-    parts = conjuncts(question.event)
-    has_sets = len(parts) > 1 and any(isinstance(part, Is) and len(part.states) > 1 for part in parts)
     has_rule = any(v in problem.model.definitions and problem.model.definitions[v].is_rule for v in named)
-    if not (model.gates or has_rule or (has_sets and question.given == ALWAYS)):
+    if not (model.gates or has_rule or _has_sets(question)):
         return None
-    rule, found, given = _rule(model, question), None, question.given
-    roots = dict(fixed_by(given))
-    if is_fixed := len(roots) == len(conjuncts(given)) > 0 and not any(model.graph.parents[v] for v in roots):
-        model, given = replace(model, actions={**model.actions, **roots}), ALWAYS
-    if model.cells(question.over) <= _MOST_ROWS and (worlds := _worlds(model, named)) is not None:
-        events = [all_of([event_of(row.items()), question.event, given]) for row in model.worlds(question.over)]
-        events += [] if given == ALWAYS else [given]
-        most = _MOST_FACTORS if rule is None else _FACTORS_BEFORE_A_RULE
-        found = worlds.shortest(events, most, replace(question, given=given))
-        found = found and found._replace(is_conditional=is_fixed)
-    return found or (rule and ByRule(rule[0], calculate(problem, rule[1])))
+    rule, roots = _rule(model, question), dict(fixed_by(question.given))
+    is_fixed = len(roots) == len(conjuncts(question.given)) > 0 and not any(model.graph.parents[v] for v in roots)
+    if is_fixed:
+        model, question = replace(model, actions={**model.actions, **roots}), replace(question, given=ALWAYS)
+    worlds = _worlds(model, named) if model.cells(question.over) <= _MOST_ROWS else None
+    if worlds and (found := _shortest(worlds, question, _FACTORS_BEFORE_A_RULE if rule else _MOST_FACTORS)):
+        return found._replace(is_conditional=is_fixed)
+    return rule and ByRule(rule[0], calculate(problem, rule[1]))
+
+
+def _has_sets(question: Probability) -> bool:
+    """Whether a set of states is one of several events, or is evidence on an asked variable, as in P(X > 2 | X > 1)."""
+
+    def with_sets(event: Event) -> set[int]:
+        return {part.variable for part in conjuncts(event) if isinstance(part, Is) and len(part.states) > 1}
+
+    if question.given == ALWAYS:
+        return len(conjuncts(question.event)) > 1 and bool(with_sets(question.event))
+    return not with_sets(question.given).isdisjoint([*question.over, *variables_of(question.event)])
 
 
 def _rule(model: Model, question: Probability) -> tuple[str, Expression] | None:
     """The event by way of others that need no gate."""
-
-    def p(event: Event) -> Probability:
-        return Probability(event, given=question.given, actions=question.actions)
-
-    event = question.event
-    if question.over or not _is_plain(question.given):
+    if question.over or not _is_plain(question.given) or not isinstance(question.event, Not | Or):
         return None
-    match event:
-        case Not(part) if _is_plain(part):
-            return "Take the complement.", run("-", [ONE, p(part)])
-        case Or(parts) if _is_plain(none := And(tuple(negation(part, model.sizes) for part in parts))):
-            return "Take the complement, in which none of them happens.", run("-", [ONE, p(none)])
-        case Or((first, second)) if _is_plain(both := And(tuple(dict.fromkeys(conjuncts(all_of([first, second])))))):
-            rule = "Add the two, and take away their overlap, which that counts twice."
-            return rule, Operation(p(first), (("+", p(second)), ("-", p(both))))
+    meaning = ", in which none of them happens" if isinstance(question.event, Or) else ""
+    rules = {f"Take the complement{meaning}.": laws.complement(question, model.sizes)}
+    if isinstance(question.event, Or) and len(question.event.parts) == 2:
+        rules["Add the two, and take away their overlap, which that counts twice."] = laws.inclusion_exclusion(question)
+    for sentence, formula in rules.items():
+        if all(isinstance(part, Probability) and _is_plain(part.event) for part in leaves(formula)):
+            return sentence, formula
     return None
 
 
@@ -129,8 +120,8 @@ def _is_plain(event: Event) -> bool:
     return all(isinstance(part, Is) and part.states for part in parts) and len(variables_of(event)) == len(parts)
 
 
-def _worlds(model: Model, named: Sequence[int]) -> "_Worlds | None":
-    """None if they are too many, or a variable has no table of its own."""
+def _worlds(model: Model, named: Sequence[int]) -> Worlds | None:
+    """Those of the variables that their parents leave open. None if they are too many, or one has no table."""
     needed = model.graph.ancestors(named)
     random: list[int] = []
     settled: list[int] = []
@@ -142,99 +133,89 @@ def _worlds(model: Model, named: Sequence[int]) -> "_Worlds | None":
     hidden = range(len(own_variables(model)), len(model.variables))
     if not random or model.cells(random) > _MOST_WORLDS or any(u in hidden for v in random for u in model.families[v]):
         return None
-    states: dict[int, Array] = {variable: np.asarray(state) for variable, (state,) in model.certain.items()}
-    states.update(zip(random, np.indices([model.sizes[v] for v in random], sparse=True), strict=True))
+    worlds = Worlds(model, random)
+    worlds.states |= {variable: np.asarray(state) for variable, (state,) in model.certain.items()}
     for variable in settled:
-        states[variable] = model.table(variable).support.argmax(axis=-1)[
-            *map(states.get, model.graph.parents[variable])
-        ]
-    return _Worlds(model, tuple(random), states)
+        parents = tuple(worlds.states[parent] for parent in model.graph.parents[variable])
+        worlds.states[variable] = model.table(variable).support.argmax(axis=-1)[parents]
+    return worlds
 
 
-class _Worlds(NamedTuple):
-    """Every combination of the `random` variables, an axis for each, with the states that the others then have."""
+def _shortest(worlds: Worlds, question: Probability, most_factors: int) -> ByCases | None:
+    """Two dice are counted. Otherwise the binomial formula comes first, then cases, and then counting."""
+    model, random = worlds.model, worlds.variables
+    events = [all_of([event_of(row.items()), question.event, question.given]) for row in model.worlds(question.over)]
+    if question.given != ALWAYS:
+        events.append(question.given)
+    priors = [] if any(model.graph.parents[v] for v in random) else [model.table(v).row(()) for v in random]
+    counted = _by_counting(worlds, events) if priors and all(len(set(prior)) == 1 for prior in priors) else None
+    is_product = all(map(_is_plain, events)) and set(variables_of(events[0])) <= set(random)
+    if counted and len(random) == 2 and min(worlds.shape) > 2 and not is_product:
+        return counted
+    if len(priors) > 2 and all(len(prior) == 2 and prior == priors[0] for prior in priors):
+        binomials = [total for event in events if (total := _binomial(worlds, event))]
+        if len(binomials) == len(events):
+            return ByCases("binomial", random, binomials)
+    return _by_cases(worlds, question, events, most_factors) or counted
 
-    model: Model
-    random: tuple[int, ...]
-    states: Mapping[int, Array]
 
-    @property
-    def shape(self) -> list[int]:
-        return [self.model.sizes[variable] for variable in self.random]
+def _by_counting(worlds: Worlds, events: Sequence[Event]) -> ByCases | None:
+    truths = [worlds.truth(event) for event in events]
+    if sum(map(np.sum, truths)) > _MOST_OUTCOMES:
+        return None
+    totals = [
+        Total(event, [Fraction(int(truth.sum()), truth.size)], outcomes=np.argwhere(truth).tolist())
+        for event, truth in zip(events, truths, strict=True)
+    ]
+    return ByCases("outcomes", worlds.variables, totals)
 
-    def shortest(self, events: Sequence[Event], most_factors: int, question: Probability) -> ByCases | None:
-        model, truths = self.model, [np.broadcast_to(holds(event, self.states), self.shape) for event in events]
-        pairs = list(zip(events, truths, strict=True))
-        roots = not any(model.graph.parents[v] for v in self.random)
-        rows = [model.table(v).row(()) for v in self.random] if roots else []
-        counting, is_product = None, all(map(_is_plain, events)) and set(variables_of(events[0])) <= set(self.random)
-        if roots and all(len(set(row)) == 1 for row in rows) and sum(map(np.sum, truths)) <= _MOST_OUTCOMES:
-            counting = ByCases("outcomes", self.random, [self._outcomes(*pair) for pair in pairs])
-        if counting and len(self.random) == 2 and min(self.shape) > 2 and not is_product:
-            return counting
-        if roots and len(rows) > 2 and all(len(row) == 2 and row == rows[0] for row in rows):
-            binomials = [total for pair in pairs if (total := self._binomial(*pair))]
-            if len(binomials) == len(pairs):
-                return ByCases("binomial", self.random, binomials)
-        totals: list[Total] = []
-        for event, truth in pairs:
-            is_last = len(totals) == len(pairs) - 1 > 0 and question.event == ALWAYS
-            if is_last and (question.given != ALWAYS or len(pairs) == 2):
-                # The other rows add up to the evidence or, if there is none, the first leaves the second the rest.
-                totals.append(Total(event, [total.value for total in totals if total.value], question.given == ALWAYS))
-                break
-            ways = [total for flip in (False, True) if (total := self._cases(event, truth ^ flip, flip, most_factors))]
-            if not ways:
-                return counting
-            totals.append(min(ways, key=lambda total: len(total.terms) + total.complement / 2))
-            most_factors -= sum(map(len, totals[-1].cases))
-        return ByCases("cases", self.random, totals)
 
-    def _outcomes(self, event: Event, truth: Array) -> Total:
-        return Total(event, [Fraction(int(truth.sum()), truth.size)], outcomes=np.argwhere(truth).tolist())
+def _binomial(worlds: Worlds, event: Event) -> Total | None:
+    """If all that matters is how many of the variables succeed."""
+    first, n, truth = worlds.variables[0], len(worlds.variables), worlds.truth(event)
+    success = worlds.model.variables[first].true or 0
+    count = sum((worlds.states[variable] == success).astype(np.int8) for variable in worlds.variables)
+    wanted = [bool(truth[(success,) * k + (1 - success,) * (n - k)]) for k in range(n + 1)]
+    if not np.array_equal(np.array(wanted)[count], truth):
+        return None
+    complement, p = 2 * sum(wanted) > n + 1, worlds.model.table(first)[success,]
+    counts = [k for k in range(n + 1) if wanted[k] != complement]
+    return Total(event, [comb(n, k) * p**k * (1 - p) ** (n - k) for k in counts], complement, counts=counts)
 
-    def _binomial(self, event: Event, truth: Array) -> Total | None:
-        """If all that matters is how many of the variables succeed."""
-        first, n = self.random[0], len(self.random)
-        success = self.model.variables[first].true or 0
-        count = sum((self.states[variable] == success).astype(np.int8) for variable in self.random)
-        wanted = [bool(truth[(success,) * k + (1 - success,) * (n - k)]) for k in range(n + 1)]
-        if not np.array_equal(np.array(wanted)[count], truth):
+
+def _by_cases(worlds: Worlds, question: Probability, events: Sequence[Event], most_factors: int) -> ByCases | None:
+    """Each event by its own cases or by its complement's, whichever are fewer. None if they take too many factors."""
+    # A distribution's rows add up to the evidence or, if there is none, the first of two leaves the second the rest.
+    last_follows = question.event == ALWAYS and (question.given != ALWAYS or len(events) == 2)
+    totals: list[Total] = []
+    for event in events[:-1] if last_follows else events:
+        ways = [total for complement in (False, True) if (total := _cases(worlds, event, complement, most_factors))]
+        if not ways:
             return None
-        complement, p = 2 * sum(wanted) > n + 1, self.model.table(first)[success,]
-        counts = [k for k in range(n + 1) if wanted[k] != complement]
-        return Total(event, [comb(n, k) * p**k * (1 - p) ** (n - k) for k in counts], complement, counts=counts)
+        totals.append(min(ways, key=lambda total: len(total.terms)))
+        most_factors -= sum(map(len, totals[-1].cases))
+    if last_follows:
+        totals.append(Total(events[-1], [total.value for total in totals if total.value], question.given == ALWAYS))
+    return ByCases("cases", worlds.variables, totals)
 
-    def _cases(self, event: Event, truth: Array, complement: bool, most_factors: int) -> Total | None:
-        found = list(islice(self._split(truth, ()), max(0, most_factors) + 1))
-        if sum(map(len, found)) > most_factors:
-            return None
-        cases = [case for case in map(self._factors, found) if all(factor.value for factor in case)]
-        terms = [prod((factor.value for factor in case), start=Fraction(1)) for case in cases]
-        return Total(event, terms, complement, cases)
 
-    def _split(self, truth: Array, chosen: tuple[Is, ...]) -> Iterator[tuple[Is, ...]]:
-        """The branches of a tree on which it is true. States share a branch unless something below tells them apart."""
-        if truth.all():
-            yield chosen
-        elif truth.any():
-            variable, *later = self.random[-truth.ndim :]
-            deciding = [v for axis, v in enumerate(later, 1) if np.diff(truth, axis=axis).any()]
-            is_needed = variable in self.model.graph.ancestors(deciding)
-            branches: dict[int | bytes, list[int]] = {}
-            for state, rest in enumerate(truth):
-                branches.setdefault(state if is_needed else rest.tobytes(), []).append(state)
-            for states in branches.values():
-                step = [Is(variable, tuple(states))] if len(branches) > 1 else []
-                yield from self._split(truth[states[0]], (*chosen, *step))
+def _cases(worlds: Worlds, event: Event, complement: bool, most_factors: int) -> Total | None:
+    found = [case for case, _ in islice(worlds.cases(worlds.truth(event) ^ complement), most_factors + 1)]
+    if sum(map(len, found)) > most_factors:
+        return None
+    chains = [_chain_rule(worlds, case) for case in found]
+    possible = [chain for chain in chains if all(factor.value for factor in chain)]
+    terms = [prod((factor.value for factor in chain), start=Fraction(1)) for chain in possible]
+    return Total(event, terms, complement, possible)
 
-    def _factors(self, case: Sequence[Is]) -> list[ChainFactor]:
-        """The chain rule. The case gives one state to each random ancestor of its variables."""
-        first = {step.variable: step.states[0] for step in case}
-        world, factors = tuple(first.get(variable, 0) for variable in self.random), []
-        for step in case:
-            parents = self.model.graph.parents[step.variable]
-            row = tuple(int(np.broadcast_to(self.states[parent], self.shape)[world]) for parent in parents)
-            value: Exact = sum((self.model.table(step.variable)[*row, state] for state in step.states), Fraction(0))
-            factors.append(ChainFactor(step, tuple(zip(parents, row, strict=True)), value))
-        return factors
+
+def _chain_rule(worlds: Worlds, case: Sequence[Is]) -> list[ChainFactor]:
+    """The case gives one state to each random ancestor of its variables."""
+    model, first = worlds.model, {step.variable: step.states[0] for step in case}
+    world, factors = tuple(first.get(variable, 0) for variable in worlds.variables), []
+    for step in case:
+        parents = model.graph.parents[step.variable]
+        row = tuple(int(np.broadcast_to(worlds.states[parent], worlds.shape)[world]) for parent in parents)
+        entries = [model.table(step.variable)[*row, state] for state in step.states]
+        factors.append(ChainFactor(step, tuple(zip(parents, row, strict=True)), entries))
+    return factors

@@ -1,6 +1,6 @@
 """The values of an expression for every state of its free indices. A sum of products is one plan."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from math import inf, prod
@@ -275,6 +275,11 @@ def _can_be_read(model: Model, variable: int) -> bool:
         return False
     is_large = variable in model.definitions and model.definitions[variable].is_large
     return not is_large and not model.table(variable).has_zero_row
+
+
+def true_row(model: Model, indices: Iterable[Index]) -> Row:
+    """Each index of a Boolean, at true."""
+    return {index: true for index in indices if (true := model.variables[index.variable].true) is not None}
 
 
 def _no_value() -> NoValueError:

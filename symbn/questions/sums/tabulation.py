@@ -10,7 +10,7 @@ from symbn.model.expressions import Row, free_indices, leaves, normalised, rows,
 from symbn.model.model import Model
 from symbn.model.questions import Expression, Index, Sum, Tabulation
 from symbn.questions.fields import Fields
-from symbn.questions.sums.grids import NoValueError, Tabulator, ValueGrid, misplaced
+from symbn.questions.sums.grids import NoValueError, Tabulator, ValueGrid, misplaced, true_row
 
 _TERMS_SHOWN = 128
 _SUMS_SHOWN = 40
@@ -29,9 +29,8 @@ class Tabulated(NamedTuple):
 
     @property
     def value(self) -> Scalar | None:
-        true = {index: self.model.variables[index.variable].true for index in self.over}
-        row = {index: state for index, state in true.items() if state is not None}
-        return self.grid.at(row) if self.grid is not None and len(row) == len(true) else None
+        row = true_row(self.model, self.over)
+        return self.grid.at(row) if self.grid is not None and len(row) == len(self.over) else None
 
     def cells(self) -> list[tuple[Row, Scalar | None]]:
         grid = self.grid

@@ -3,10 +3,10 @@
 from symbn.document.blocks import Block, Conclusion, Equations, Heading, Line, NumberedStep
 from symbn.document.math import Math
 from symbn.engine.problem import Problem
-from symbn.model.events import Is, conjuncts
 from symbn.model.expressions import leaves
 from symbn.model.model import Model
-from symbn.model.questions import Expression, Letter, Probability
+from symbn.model.questions import Expression, Letter
+from symbn.model.sums import table_of
 from symbn.model.table import Table
 from symbn.questions.arithmetic.calculation import Calculation
 from symbn.questions.dispatch import Solved
@@ -78,13 +78,11 @@ def has_fractions(model: Model) -> bool:
 
 def _table_holding(model: Model, part: Expression) -> Table | None:
     """The table of which the part is one entry, if there is one."""
-    if model.facts or not isinstance(part, Probability) or part.actions or not isinstance(part.event, Is):
+    family = None if model.facts else table_of(model, part)
+    if family is None or family[-1][0] in model.in_joints:
         return None
-    literals = [part.event, *conjuncts(part.given)]
-    fixed = [each.variable for each in literals if isinstance(each, Is) and len(each.states) == 1]
-    whole = len(fixed) == len(literals) and sorted(fixed) == sorted(model.families[part.event.variable])
-    table = model.tables[part.event.variable]
-    return table if whole and isinstance(table, Table) and part.event.variable not in model.in_joints else None
+    table = model.tables[family[-1][0]]
+    return table if isinstance(table, Table) else None
 
 
 def as_part(solved: Solved[Result], style: Style) -> list[Block]:

@@ -3,13 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from symbn.document.blocks import (
-    Block,
-    Conclusion,
-    Heading,
-    Paragraph,
-    Styled,
-)
+from symbn.document.blocks import Block, Conclusion, Heading, Paragraph, Styled
 from symbn.document.math import Math, row
 from symbn.errors import counted
 from symbn.model.questions import Approximation

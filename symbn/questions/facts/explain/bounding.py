@@ -8,12 +8,11 @@ import numpy as np
 from symbn.document.blocks import Block, Conclusion, Equations, Heading, Line, NumberedStep, Paragraph, Styled, Tabular
 from symbn.document.math import Math, Numeral, Part, fenced, node, product, ratio, row
 from symbn.errors import counted
-from symbn.model.events import ALWAYS, Event, Is, all_of
+from symbn.model.events import ALWAYS
 from symbn.model.questions import Expression, Marginals, Probability
-from symbn.model.table import Array
 from symbn.questions.dispatch import Solved
 from symbn.questions.facts.bounding import FactBounds, FormulaBounds
-from symbn.questions.facts.cone import Extreme, Linear, Worlds, weighted
+from symbn.questions.facts.cone import Extreme, Linear, SampleSpace, weighted
 from symbn.questions.facts.rules import Deduction, Masks, masks, probabilities
 from symbn.working.notation import Notation
 from symbn.working.results import outcomes
@@ -56,9 +55,9 @@ def results(write: Notation, rows: Sequence[tuple[Expression, FormulaBounds | No
 
 
 def worked(
-    write: Notation, worlds: Worlds, rows: Sequence[FormulaBounds], steps: Mapping[Masks, Deduction]
+    write: Notation, worlds: SampleSpace, rows: Sequence[FormulaBounds], steps: Mapping[Masks, Deduction]
 ) -> tuple[Block, ...]:
-    given = [(step.unknown, step.values[step.unknown]) for step in steps.values() if _is_given(step)]
+    given = [(step.unknown, step.value) for step in steps.values() if _is_given(step)]
     values = [row(write.probability(p), write.equals(value)) for p, value in given]
     blocks: list[Block] = [Paragraph(("Given: ", write.listed(values, len(values)), "."))] if given else []
     blocks += [_deduction(write, step) for step in steps.values() if not _is_given(step)]
@@ -66,7 +65,7 @@ def worked(
         found = {p: steps.get(masks(worlds, p)) for p in probabilities(each.formula)}
         if all(found.values()) and each.value is not None:
             if not isinstance(each.formula, Probability):
-                known: dict[Expression, Fraction] = {p: s.values[s.unknown] for p, s in found.items() if s}
+                known: dict[Expression, Fraction] = {p: s.value for p, s in found.items() if s}
                 line = row(_put(write, each.formula, known), write.equals(each.value))
                 lines = Equations((Line(write.expression(each.formula), "=", line),))
                 blocks.append(NumberedStep("Put in the values.", (lines,)))
@@ -84,7 +83,7 @@ def _put(write: Notation, formula: Expression, values: Mapping[Expression, Fract
 
 
 def _deduction(write: Notation, step: Deduction) -> Block:
-    (name, left, right), value = step.rule, step.values[step.unknown]
+    (name, left, right), value = step.rule, step.value
     known = {p: number for p, number in step.values.items() if p != step.unknown}
     lines = [Line(write.expression(left), "=", write.expression(right))]
     if left != step.unknown or step.unknown in probabilities(right):
@@ -97,28 +96,29 @@ def _deduction(write: Notation, step: Deduction) -> Block:
     return NumberedStep(f"{name or 'Use the given equation'}.", (Equations(tuple(lines)),))
 
 
-def _proofs(write: Notation, worlds: Worlds, bounds: FormulaBounds) -> Iterator[Block]:
-    """For each bound, ratio − bound is a weighted sum of the facts, give or take some probabilities."""
+def _proofs(write: Notation, worlds: SampleSpace, bounds: FormulaBounds) -> Iterator[Block]:
+    """Each bound with its reason and a distribution that attains it; or the one equation that fixes the value."""
     name, (top, bottom) = write.expression(bounds.formula), bounds.ratio
     above, below = _sum(write, worlds, top), _sum(write, worlds, bottom)
-    divide = () if bottom == worlds.p() else ("Divide by ", below, ". ")
-    if bottom != worlds.p() or not isinstance(bounds.formula, Probability):
-        quotient = ratio(above, below) if bottom != worlds.p() else above
-        if quotient != name:
-            yield NumberedStep("Write it in unconditional probabilities.", (Equations((Line(name, "=", quotient),)),))
+    is_ratio = bottom != worlds.p()
+    divide = ("Divide by ", below, ". ") if is_ratio else ()
+    unconditional = ratio(above, below) if is_ratio else above
+    if (is_ratio or not isinstance(bounds.formula, Probability)) and unconditional != name:
+        yield NumberedStep("Write it in unconditional probabilities.", (Equations((Line(name, "=", unconditional),)),))
     for end, sign, side in (bounds.low, "≥", "lower"), (bounds.high, "≤", "upper"):
         if end is None:
             yield NumberedStep(f"There is no {side} bound, since the divisor can be as near to 0 as we like.")
-        elif end.proof == [] and isinstance(bounds.formula, Probability) and end.value == (sign == "≤"):
-            yield NumberedStep(f"The {side} bound is that of any probability.", formula=row(name, sign, int(end.value)))
+            continue
+        claim = row(name, sign, write.number(end.value))
+        if end.proof == [] and isinstance(bounds.formula, Probability) and end.value == (sign == "≤"):
+            yield NumberedStep(f"The {side} bound is that of any probability.", formula=claim)
         elif end.proof is None:
             method = f"Linear programming over the {worlds.count:,} worlds, with the facts as constraints, gives"
-            yield NumberedStep(method, formula=row(name, sign, write.number(end.value)))
+            yield NumberedStep(method, formula=claim)
         else:
-            facts = [(weight, condition.form) for condition, weight in end.proof]
-            entries, scale = worlds.entries(weighted((1, top), (-end.value, bottom), *((-w, f) for w, f in facts)))
-            array = np.array([Fraction(entries.get(world, 0), scale) for world in range(worlds.count)], object)
-            rest = [(worlds.mask(event), weight) for event, weight in _cases(worlds, array.reshape(worlds.shape))]
+            # The ratio minus its bound is a weighted sum of the facts, give or take some probabilities.
+            facts = [(-weight, condition.form) for condition, weight in end.proof]
+            rest = _in_cases(worlds, weighted((1, top), (-end.value, bottom), *facts))
             is_equation = all(condition.relation == "=" for condition, _ in end.proof)
             right = _sum(write, worlds, (*weighted((end.value, bottom)), *rest))
             total = row(above, "=" if is_equation else sign, right)
@@ -131,15 +131,13 @@ def _proofs(write: Notation, worlds: Worlds, bounds: FormulaBounds) -> Iterator[
                 ending = [Paragraph((*divide, "So ", row(name, write.equals(end.value)), "."))] if divide else []
                 yield NumberedStep(f"{how} world by world.", (*body, *ending))
                 return
-            ending = [
-                Paragraph((*divide, "No probability is negative, so ", row(name, sign, write.number(end.value)), "."))
-            ]
-            yield NumberedStep(f"The {side} bound. {how} world by world.", (*body, *ending))
-        if end and bounds.value is None:
+            body.append(Paragraph((*divide, "No probability is negative, so ", claim, ".")))
+            yield NumberedStep(f"The {side} bound. {how} world by world.", tuple(body))
+        if bounds.value is None:
             yield _attaining(write, worlds, end)
 
 
-def _weights(write: Notation, worlds: Worlds, end: Extreme) -> Iterator[Block]:
+def _weights(write: Notation, worlds: SampleSpace, end: Extreme) -> Iterator[Block]:
     rows = []
     for (form, relation, fact, _), weight in end.proof or ():
         left, right = [term for term in form if term[0] != worlds.everything], dict(form).get(worlds.everything, 0)
@@ -149,32 +147,29 @@ def _weights(write: Notation, worlds: Worlds, end: Extreme) -> Iterator[Block]:
         yield Tabular(tuple(rows), ("Fact", "In linear form", "Weight"), "llr")
 
 
-def _attaining(write: Notation, worlds: Worlds, end: Extreme) -> Block:
+def _attaining(write: Notation, worlds: SampleSpace, end: Extreme) -> Block:
     if not end.point:
         return NumberedStep("Distributions come as near to it as we like, but reaching it would break a strict >.")
     shown, more = write.style.cut(list(end.point.items()), _WORLDS_SHOWN)
     rows = [
-        (*(write.state(v, int(of[world])) for v, of in worlds.states.items()), write.number(x)) for world, x in shown
+        (*map(write.state, worlds.variables, map(int, np.unravel_index(world, worlds.shape))), write.number(weight))
+        for world, weight in shown
     ]
     table = Tabular(tuple(rows), (*map(write.variable, worlds.variables), "Probability"))
     others = f"It has {counted(more, 'more world')}, not shown." if more else "Every other world has probability 0."
     return NumberedStep(f"This distribution meets every fact, and attains the bound. {others}", (table,))
 
 
-def _cases(worlds: Worlds, array: Array, at: int = 0, path: tuple[Is, ...] = ()) -> Iterator[tuple[Event, Fraction]]:
-    """A weight for each world as few exclusive events with their weights: it splits only on variables that matter."""
-    if not array.any():
-        return
-    if (array == array.flat[0]).all():
-        yield all_of(path), array.flat[0]
-    elif (array == array[:1]).all():
-        yield from _cases(worlds, array[0, ...], at + 1, path)
-    else:
-        for state in range(len(array)):
-            yield from _cases(worlds, array[state, ...], at + 1, (*path, Is(worlds.variables[at], (state,))))
+def _in_cases(worlds: SampleSpace, form: Linear) -> Linear:
+    """The same weight for each world, by few exclusive events."""
+    entries, scale = worlds.entries(form)
+    codes = {weight: code for code, weight in enumerate(dict.fromkeys([0, *entries.values()]))}
+    array = np.array([codes[entries.get(world, 0)] for world in range(worlds.count)]).reshape(worlds.shape)
+    weights = list(codes)
+    return tuple((worlds.mask(*case), Fraction(weights[code], scale)) for case, code in worlds.cases(array))
 
 
-def _sum(write: Notation, worlds: Worlds, form: Linear | Iterable[tuple[int, Fraction]]) -> Math:
+def _sum(write: Notation, worlds: SampleSpace, form: Iterable[tuple[int, Fraction]]) -> Math:
     terms, more = write.style.cut(list(form), _TERMS_SHOWN)
     parts: list[Part] = []
     for mask, weight in terms:

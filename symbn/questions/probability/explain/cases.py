@@ -21,6 +21,8 @@ from symbn.working.factors import Shown, is_short, relation, shown, sum_of_produ
 from symbn.working.notation import Notation, between
 from symbn.working.results import short, sides
 
+_ENTRIES_ADDED = 8
+
 
 def shortcut_steps(problem: Problem, result: Posterior, found: ByCases | ByRule, write: Notation) -> Iterator[Block]:
     question = result.question
@@ -75,7 +77,9 @@ def _sentence(write: Notation, found: ByCases, fractions: bool) -> Inline:
     is_flipped = any(total.complement and (total.cases or total.counts) for total in found.totals)
     opposite = " Where the complement has fewer, take it from 1." if is_flipped else ""
     if found.way == "cases" and all(len(total.cases) == 1 for total in found.totals):
-        return "Multiply, by the chain rule.", " Take the complement from 1." if is_flipped else ""
+        is_product = any(len(case) > 1 for total in found.totals for case in total.cases)
+        how = "Multiply, by the chain rule." if is_product else "Read from the tables."
+        return how, " Take the complement from 1." if is_flipped else ""
     if found.way == "cases":
         return "Add the cases that exclude one another, each by the chain rule.", opposite
     n, k = len(found.random), Name("k")
@@ -106,10 +110,13 @@ def _lines(write: Notation, found: ByCases, name: Math, total: Total, fractions:
     elif total.cases:
         symbols = ([write.p([write.event(f.event)], write.values(f.parents)) for f in case] for case in total.cases)
         sums.append(Shown(plus(product(*case) if case else Numeral("1") for case in symbols)))
+        match total.cases:
+            case [[factor]] if len(factor.entries) <= _ENTRIES_ADDED:
+                sums.append(sum_of_products([shown(write, entry, fractions)] for entry in factor.entries))
         sums.append(sum_of_products([shown(write, f.value, fractions) for f in case] for case in total.cases))
     if is_short(write, total.terms):
         sums.append(sum_of_products([shown(write, term, fractions)] for term in total.terms))
     if total.complement:
         sums = [each._replace(math=row(1, "-", bracketed(each.math))) for each in sums]
-    first, *rest = dict.fromkeys([*sums, shown(write, total.value, fractions)])
+    first, *rest = dict.fromkeys(each for each in [*sums, shown(write, total.value, fractions)] if each.math != name)
     return Line(name, relation(first), first.math), *(Line(None, relation(each), each.math) for each in rest)

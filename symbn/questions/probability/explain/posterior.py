@@ -268,19 +268,9 @@ def _expression(problem: Problem, result: Posterior, write: Notation) -> Iterato
         from symbn.questions.probability.explain.defined import factored
 
         yield from factored(problem.model, result, plans)
-    for factors, goal in () if large else zip(plans, goals, strict=True):
-        nested = [goal.line(factors.nested())] if factors.readable else []
-        last = _normalised_line(result, factors) if result.way == "normalised" else None
-        if last and not factors.hidden and goal.left == side_by_side(*factors.flat()):
-            tables = [v for v in write.model.graph.order if v in factors.selection.tables + factors.selection.cancelled]
-            if write.style.fits(len(tables), EXAM_TABLES):
-                yield Equations((last._replace(right=_ratio_of_sums(result, factors, tables)),))
-            yield Paragraph(("This reduces to ", last.left or "", " as its own table gives it."))
-            continue
-        nested = nested if factors.plan.steps[:-1] else []
-        yield conditioning.equations(*nested, last or goal.line(derivation.last_product(factors)))
-        if factors.plan.steps[:-1] and not write.style.working:
-            yield work_table(factors, factors.plan.steps[:-1])
+    else:
+        for factors, goal in zip(plans, goals, strict=True):
+            yield from _unevaluated(result, factors, goal)
     if not write.style.working:
         yield from conditioning.gate_meanings(write)
         if not large and any(factors.hidden for factors in plans):
@@ -294,3 +284,19 @@ def _expression(problem: Problem, result: Posterior, write: Notation) -> Iterato
             f"Expanding the formula could take more than {limits.FORMULA_TERMS:,} terms, so it stays factored."
             + ("" if write.style.working else " It can be evaluated, or differentiated, at values given by `with`.")
         )
+
+
+def _unevaluated(result: Posterior, factors: Factors, goal: LeftSide) -> Iterator[Block]:
+    """One sum of products: nested, then by its last factors, with a table of those."""
+    write, selection, earlier = factors.write, factors.selection, factors.plan.steps[:-1]
+    last = _normalised_line(result, factors) if result.way == "normalised" else None
+    if last and not factors.hidden and goal.left == side_by_side(*factors.flat()):
+        tables = [v for v in write.model.graph.order if v in selection.tables + selection.cancelled]
+        if write.style.fits(len(tables), EXAM_TABLES):
+            yield Equations((last._replace(right=_ratio_of_sums(result, factors, tables)),))
+        yield Paragraph(("This reduces to ", last.left or "", " as its own table gives it."))
+        return
+    nested = [goal.line(factors.nested())] if earlier and factors.readable else []
+    yield conditioning.equations(*nested, last or goal.line(derivation.last_product(factors)))
+    if earlier and not write.style.working:
+        yield work_table(factors, earlier)

@@ -1,11 +1,12 @@
 """A sum or a table, worked from its innermost Σ outward."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from symbn.document.blocks import Block, Conclusion, Equations, Heading, Line, NumberedStep, Paragraph, Tabular
 from symbn.document.math import Math, Word, call, ratio, row
 from symbn.model.expressions import Row, free_indices, leaves, rows, substituted, without_normaliser
-from symbn.model.questions import Expression, Probability, Sum, Tabulation
+from symbn.model.questions import Expression, Index, Probability, Sum, Tabulation
 from symbn.model.sums import table_of
 from symbn.questions.dispatch import Solved
 from symbn.questions.explaining import charts, undefined_blocks
@@ -49,27 +50,26 @@ def _working(write: Notation, result: Tabulated) -> Iterator[Block]:
     whole = without_normaliser(whole) or whole
     numbers: dict[Expression, int] = {}
 
-    def named(notation: Notation, part: Expression) -> Math | None:
-        return notation.factor(numbers[part], notation.values(free_indices(part))) if part in numbers else None
+    def named(bound: Sequence[Index], part: Expression) -> Math | None:
+        """A sum that is already worked out is a factor, with a number."""
+        return write.factor(numbers[part], write.within(bound).values(free_indices(part))) if part in numbers else None
 
     for part, grid in result.parts.items():
         if isinstance(part, Probability) and not table_of(write.model, part):
-            lines = [(at, [_number(write, grid, at)]) for at in rows(grid.axes, write.model.sizes)]
-            entries = [
-                Line(write.expression(substituted(part, at, write.model.sizes)), relation(*n), n[0].math)
-                for at, n in lines
-            ]
-            yield NumberedStep(("Infer ", write.expression(part), ", which is no table."), (Equations(tuple(entries)),))
+            lines = []
+            for at in rows(grid.axes, write.model.sizes):
+                cell, number = substituted(part, at, write.model.sizes), _number(write, grid, at)
+                lines.append(Line(write.expression(cell), relation(number), number.math))
+            yield NumberedStep(("Infer ", write.expression(part), ", which is no table."), (Equations(tuple(lines)),))
         elif isinstance(part, Sum):
-            inner = write.within(part.over)
-            formula = write.expression(part, lambda each: named(inner, each))  # noqa: B023
+            formula = write.expression(part, partial(named, part.over))
             numbers[part] = len(numbers) + 1
             variables = write.named(index.variable for index in part.over)
             sentence = ("Maximise over " if part.maximise else "Sum out ", variables, ".")
             table = _worked(write, part, result.parts)
-            yield NumberedStep(sentence, (table,), row(named(write, part) or "…", "=", formula))
+            yield NumberedStep(sentence, (table,), row(named((), part) or "…", "=", formula))
     if not isinstance(whole, Sum):
-        formula = write.expression(whole, lambda each: named(write, each))
+        formula = write.expression(whole, partial(named, ()))
         yield NumberedStep("Put in the values.", (_worked(write, whole, result.parts),), formula)
     if result.total is not None:
         total = shown(write, result.total)
