@@ -245,3 +245,9 @@ def test_facts_settle_an_inequality_if_they_fix_its_sides():
 def test_samplers_take_a_comparison_as_evidence(method):
     estimate = DICE.ask(f"P(D1 = 6 | D1 + D2 + D3 >= 14) using {method}(samples = 20000)")
     assert float(estimate.decimal) == pytest.approx(15 / 35, abs=0.04)
+
+
+def test_the_working_has_no_line_that_repeats_its_left_side():
+    net = symbn.parse("X: 1..4\nP(X) = 0.1, 0.2, 0.3, 0.4")
+    assert "E[1/X] = E[1/X]" not in net.derive("E[1/X]").text()
+    assert "P(X ≠ 1) = 0.2 + 0.3 + 0.4" in net.derive("P(X > 2 | X > 1)").text()
