@@ -20,6 +20,7 @@ NAMES = (
     "algebra",
     "marking",
     "interfaces",
+    "features",
     "papers",
     "site",
 )
