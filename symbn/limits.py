@@ -91,7 +91,7 @@ ANSWER_ROWS = 1_000_000
 LISTED = 5000
 """Paths, separators, back-door sets or settings of `do(X = *)` in one answer."""
 
-IDENTIFIED_PARTS = 10_000
+IDENTIFIED_PARTS = 3000
 """Probabilities, sums and products in the formula that `identify` builds for one district."""
 
 IDENTITY_ROWS = 10_000

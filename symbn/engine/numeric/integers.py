@@ -25,7 +25,7 @@ _denominator: Callable[[Factor], int] = attrgetter("scale")
 class Integers:
     """A factor's scale is its denominator."""
 
-    small_product = 500
+    small_product = 640
     sliceable = True
 
     def density(self, table: Table) -> float:
