@@ -204,7 +204,7 @@ class Terminal(NamedTuple):
         text = self.spell(script)
         if isinstance(script, m.Numeral) and text.isdigit() and not self.ascii:
             return text.translate(_BELOW if mark == "_" else _ABOVE)
-        if text.isalnum():
+        if text.isalnum() or text == "∞":
             return mark + text
         return f"_{{{text}}}" if mark == "_" else f"^({text})"
 

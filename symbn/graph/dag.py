@@ -77,25 +77,32 @@ class Dag(Struct, frozen=True, dict=True):
         """The nodes of one cycle, whatever the arcs' directions; empty for a polytree."""
         before: dict[int, int] = {}
         for root in range(len(self)):
-            queue = [] if root in before else [before.setdefault(root, root)]
+            if root in before:
+                continue
+            before[root], queue = root, [root]
             for node in queue:
                 for other in self.neighbours[node]:
                     if other not in before:
                         before[other] = node
                         queue.append(other)
                     elif other != before[node]:
-                        ours, theirs = [node], [other]
-                        while ours[-1] != root:
-                            ours.append(before[ours[-1]])
-                        while theirs[-1] not in ours:
-                            theirs.append(before[theirs[-1]])
-                        return ours[: ours.index(theirs[-1]) + 1][::-1] + theirs[:-1]
+                        return _closed_by(node, other, before)
         return []
 
     def cut(self, into: Collection[int] = (), out_of: Collection[int] = ()) -> "Dag":
         """The graph without the arcs into some nodes, and those out of others."""
         kept = (() if v in into else tuple(p for p in ps if p not in out_of) for v, ps in enumerate(self.parents))
         return Dag(tuple(kept))
+
+
+def _closed_by(one: int, other: int, before: Mapping[int, int]) -> list[int]:
+    """The cycle that an edge closes in a tree, from the nearest node above both its ends. The root is before itself."""
+    ours, theirs = [one], [other]
+    while before[ours[-1]] != ours[-1]:
+        ours.append(before[ours[-1]])
+    while theirs[-1] not in ours:
+        theirs.append(before[theirs[-1]])
+    return ours[ours.index(theirs[-1]) :: -1] + theirs[:-1]
 
 
 def reachable(neighbours: Sequence[Iterable[int]] | Mapping[int, Iterable[int]], start: Iterable[int]) -> set[int]:

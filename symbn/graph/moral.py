@@ -36,13 +36,6 @@ class VertexCut(NamedTuple):
     paths: list[list[int]]
 
 
-def shared_family(dag: Dag, left: Collection[int], right: Collection[int]) -> int | None:
-    """An ancestor whose family meets both sets. If there is one, no set of other nodes d-separates them."""
-    ours, theirs = set(left), set(right)
-    families = ((node, dag.family(node)) for node in sorted(dag.ancestors(ours | theirs)))
-    return next((node for node, family in families if ours.intersection(family) and theirs.intersection(family)), None)
-
-
 def smallest_separator(
     dag: Dag, left: Collection[int], right: Collection[int], barred: Collection[int] = ()
 ) -> VertexCut:

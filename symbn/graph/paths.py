@@ -106,6 +106,14 @@ def open_path(dag: Dag, left: Iterable[int], right: Collection[int], given: Coll
     return _judged(dag, tuple(reversed(nodes)), _nearest_given(dag, given)) if nodes else None
 
 
+def unblockable_path(
+    dag: Dag, left: Collection[int], right: Collection[int], barred: Iterable[int] = (), given: Collection[int] = ()
+) -> Path | None:
+    """The proof that no set without a barred node separates: if any did, all the ancestors that may be used would."""
+    usable = dag.ancestors([*left, *right, *given]).difference(left, right, barred)
+    return open_path(dag, sorted(left), right, usable.union(given))
+
+
 def frontier(dag: Dag, sources: Iterable[int], given: Collection[int]) -> Frontier:
     met = {node for node, _ in open_walks(dag, sources, given)}
     reached = met.difference(given)

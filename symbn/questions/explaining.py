@@ -1,17 +1,17 @@
 """From a solved question to its document, by the explanation that the catalogue names for it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from symbn.algebra.formula import Formula
 from symbn.algebra.functions import as_equation, factors, parts
 from symbn.algebra.scalar import Scalar
 from symbn.catalogue import MIXTURE, form_of
-from symbn.document.blocks import Block, Inline, Paragraph
-from symbn.document.math import Math, fenced, row
+from symbn.document.blocks import Block, Conclusion, Inline, Paragraph
+from symbn.document.math import Math, row
 from symbn.engine.problem import Problem
-from symbn.model.questions import NO_CLAUSES, Expression, Probability
+from symbn.model.questions import INTERVAL, NO_CLAUSES, Belief, Expression, Probability
 from symbn.questions.dispatch import Solved
-from symbn.questions.fields import Result
+from symbn.questions.fields import Result, Retold
 from symbn.working.notation import Notation, between
 from symbn.working.style import Style
 
@@ -21,34 +21,34 @@ _TERMS_REPEATED = 5
 
 def explain(solved: Solved[Result], style: Style) -> list[Block]:
     """How the question was read, the working if the style asks for it, the conclusion, and notes on the network."""
-    problem, (heading, *rest) = solved.problem, blocks_of(solved, style)
-    form = None if solved.question is None else form_of(solved.question)
-    if (
-        style.figures
-        and style.working
-        and solved.question
-        and form
-        and ("with" in form.clauses or form.name == "joint")
-    ):
+    problem, question = solved.problem, solved.question
+    heading, *rest = blocks_of(solved, style)
+    if style.figures and style.working and question is not None and "with" in form_of(question).clauses:
         from symbn.working.given import with_given
 
-        rest = with_given(Notation(problem.model, style), solved.question, rest)
+        rest = with_given(Notation(problem.model, style), question, rest)
     if clauses := between("; ", _clauses(problem, Notation(problem.lettered, style))):
         rest.insert(0, Paragraph(clauses))
-    notes = () if solved.question is None else problem.model.notes
+    notes = () if question is None else problem.model.notes
     return [heading, *rest, *(Paragraph(f"Note: {note}.") for note in notes)]
 
 
 def blocks_of(solved: Solved[Result], style: Style) -> list[Block]:
     """The heading, the working and the conclusion alone, as for a result within another."""
-    blocks, model, question = (
-        list(solved.home.load("explanation").explain(solved, style)),
-        solved.problem.model,
-        solved.question,
-    )
+    model, question = solved.problem.model, solved.question
+    blocks = list(solved.home.load("explanation").explain(solved, style))
     if model.reports and style.working and question is not None and solved.home is not MIXTURE:
         return list(MIXTURE.load("explanation").with_weights(Notation(model, style), question, blocks))
     return blocks
+
+
+def retold(solved: Solved[Retold[Result]], style: Style, working: Iterable[Block]) -> list[Block]:
+    """The answer as its usual solver shows it, with this working before the conclusion."""
+    assert solved.question is not None
+    usual = Solved(solved.problem, solved.question, form_of(solved.question).home, solved.result.answer)
+    blocks = blocks_of(usual, style._replace(working=False))
+    at = next(at for at, block in enumerate(blocks) if isinstance(block, Conclusion))
+    return [*blocks[:at], *working, *blocks[at:]]
 
 
 def by_cells(problem: Problem, style: Style, questions: Sequence[Probability]) -> list[Block]:
@@ -63,14 +63,10 @@ def by_cells(problem: Problem, style: Style, questions: Sequence[Probability]) -
 
 def _clauses(problem: Problem, write: Notation) -> Iterator[Inline]:
     clauses = problem.clauses
-    changed = {unknown for unknown, _ in clauses.changes} | {unknown for unknown, *_ in clauses.box}
     settings: list[Math] = [row(write.unknown(u), "=", write.expression(value)) for u, value in clauses.changes]
-    settings += [
-        row(write.unknown(unknown), "∈", fenced(write.number(low), write.number(high), brackets="[]"))
-        for unknown, low, high in clauses.box
-    ]
+    settings += [write.belief(unknown, Belief(INTERVAL, (low, high))) for unknown, low, high in clauses.box]
     settings += [write.belief(unknown, prior) for unknown, prior in clauses.priors]
-    changed |= {unknown for unknown, _ in clauses.priors}
+    changed = {unknown for unknown, *_ in (*clauses.changes, *clauses.box, *clauses.priors)}
     lets: dict[str, Scalar] = {
         **problem.values,
         **{n: its for n, its in problem.lettered.derived.items() if n not in clauses.symbols},

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Protocol, TypeAlias, TypeGuard, TypeVar, Union, cast, overload
+from typing import TYPE_CHECKING, Generic, Protocol, TypeAlias, TypeGuard, TypeVar, Union, cast, overload
 
 from msgspec import Struct
 
@@ -36,6 +36,22 @@ class Valued(Protocol):
 
     @property
     def value(self) -> Scalar | None: ...
+
+
+R = TypeVar("R", bound=Result, covariant=True)
+
+
+class Retold(Struct, Generic[R], frozen=True):
+    """The `answer` of another solver. A subclass adds the record of a different way to it, for the working."""
+
+    answer: R
+
+    @property
+    def value(self) -> Scalar | None:
+        return cast(Valued, self.answer).value
+
+    def fields(self) -> Fields:
+        return self.answer.fields()
 
 
 class ExactOr(Struct, frozen=True):

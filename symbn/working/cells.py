@@ -14,7 +14,7 @@ from symbn.document.math import Math, Word, ratio, row
 from symbn.document.math import product as product_of
 from symbn.model.events import ALWAYS, Event, Is, all_of, holds, variables_of
 from symbn.model.questions import Probability
-from symbn.working.factors import Shown, relation, rounded, shown, sum_of_products
+from symbn.working.factors import Shown, relation, rounded, shown, sum_of_products, worked_line
 from symbn.working.notation import Notation
 from symbn.working.results import sides
 
@@ -50,13 +50,12 @@ class JointCells:
         value: Exact = sum(terms, Fraction(0))
         left, total = self.write.p(named or self.write.events(both)), self.number(value)
         if len(terms) < 2:
-            return CellSum(Line(left, relation(total), total.math), value, total, where)
-        if self.write.style.fits(len(terms), _CELLS_LISTED):
+            added = total
+        elif self.write.style.fits(len(terms), _CELLS_LISTED):
             added = sum_of_products([self.number(term)] for term in terms)
         else:
             added = Shown(Word(f"the sum of {len(terms):,} cells"))
-        line = Line(left, relation(added), row(added.math, relation(added, total), total.math))
-        return CellSum(line, value, total, where)
+        return CellSum(worked_line(left, added, total), value, total, where)
 
     def listing(self, sums: Sequence[CellSum]) -> Iterator[Block]:
         """The step that shows the cells that these sums use, unless they are many."""
@@ -70,7 +69,7 @@ class JointCells:
         value = above.value / below.value
         right, result = ratio(above.total.math, below.total.math), rounded(self.write, value)
         if not isinstance(value, Formula):
-            right = row(right, relation(above.total, below.total, result), result.math)
+            right = row(right, result.after(above.total, below.total))
         return Line(left, relation(above.total, below.total), right)
 
 

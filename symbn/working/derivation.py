@@ -6,7 +6,7 @@ from math import prod
 
 from symbn.algebra.scalar import Scalar
 from symbn.document.blocks import Block, Equations, Inline, Line, NumberedStep, Paragraph, bullets
-from symbn.document.math import Math, product, row
+from symbn.document.math import Math, product
 from symbn.model.questions import Order
 from symbn.working.conditioning import LeftSide, chain_rule, equations, reasons
 from symbn.working.elimination import (
@@ -17,7 +17,7 @@ from symbn.working.elimination import (
     value_lines,
     worked_lines,
 )
-from symbn.working.factors import Factors, Shown, World, labelled, relation, sum_of_products
+from symbn.working.factors import Factors, Shown, World, labelled, sum_of_products
 from symbn.working.notation import count_text
 
 _WORLDS_LISTED = 64
@@ -101,8 +101,7 @@ def enumerating(factors: Factors) -> Iterator[NumberedStep]:
     worlds, rows = list(factors.worlds(variables)), []
     for world in worlds:
         numbers = sum_of_products([[factors.number(slot, world) for slot in operands]])
-        value = _world_product(factors, world)
-        rows.append((numbers.math, row(relation(numbers, value), value.math)))
+        rows.append((numbers.math, _world_product(factors, world).after(numbers)))
     yield NumberedStep(sentence, (labelled(write, worlds, rows),), formula)
 
 

@@ -7,7 +7,7 @@ from symbn.document.math import Math, Numeral, call, joined, product, row
 from symbn.engine.plan.steps import Step
 from symbn.errors import counted
 from symbn.model.questions import Order
-from symbn.working.factors import Factors, Shown, World, argument, labelled, relation
+from symbn.working.factors import Factors, Shown, World, argument, labelled, relation, worked_line
 from symbn.working.notation import count_text
 
 _MOST_STEPS = 40
@@ -69,7 +69,7 @@ def worked_step(factors: Factors, step: Step, sentence: Inline, after: Sequence[
     write, name = factors.write, factors.term(step.result)
     body = (*entries(factors, step, name), *after)
     if write.style.notation != "koller" or not step.eliminated:
-        return NumberedStep(sentence, body, row(name, "=", product(*abridged(factors, factors.summed(step)))))
+        return NumberedStep(sentence, body, row(*definition(factors, step)))
 
     def unsummed(bound: Sequence[int]) -> Math:
         variables = (argument(write, v, {}, bound) for v in (*step.scope, *step.eliminated))
@@ -81,6 +81,11 @@ def worked_step(factors: Factors, step: Step, sentence: Inline, after: Sequence[
         Line(name, "=", product(*factors.sums(step.eliminated), unsummed(step.eliminated))),
     )
     return NumberedStep(sentence, (Equations(lines), *body))
+
+
+def definition(factors: Factors, step: Step) -> tuple[Math, str, Math]:
+    """f₁(B, E) = Σ_a P(a | B, E) P(j | a)."""
+    return factors.term(step.result), "=", product(*abridged(factors, factors.summed(step)))
 
 
 def abridged(factors: Factors, terms: list[Math]) -> list[Math]:
@@ -120,10 +125,10 @@ def worked_lines(
     if all(each == value for each, value in zip(sums, values, strict=True)):
         return value_lines(factors, name, worlds, values)
     if not worlds[0]:
-        ending = row(sums[0].math, relation(sums[0], values[0]), values[0].math)
-        return Paragraph(ending) if name is None else Equations((Line(name, relation(sums[0]), ending),))
+        line = worked_line(name, sums[0], values[0])
+        return Paragraph(line.right) if name is None else Equations((line,))
     pairs = zip(sums, values, strict=True)
-    return labelled(factors.write, worlds, ((a.math, row(relation(a, b), b.math)) for a, b in pairs))
+    return labelled(factors.write, worlds, ((working.math, value.after(working)) for working, value in pairs))
 
 
 def value_lines(factors: Factors, name: Math | None, worlds: Sequence[World], values: Sequence[Shown]) -> Block:

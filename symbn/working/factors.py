@@ -1,9 +1,9 @@
 """A plan's factors as they are written: by name, inside their sums, and as numbers."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product as combinations
 from typing import NamedTuple, TypeAlias
 
@@ -12,9 +12,9 @@ from msgspec import Struct, field
 from symbn.algebra.digits import terminating_text
 from symbn.algebra.formula import Formula
 from symbn.algebra.scalar import Scalar, decimal_text
-from symbn.document.blocks import Tabular
+from symbn.document.blocks import Line, Tabular
 from symbn.document.breaking import breadth
-from symbn.document.math import Math, Numeral, fenced, node, product, row
+from symbn.document.math import Math, Numeral, call, fenced, node, product, row
 from symbn.engine.plan.relevance import Selection
 from symbn.engine.plan.steps import Plan, Step
 from symbn.model.events import Is
@@ -49,7 +49,11 @@ class Shown(NamedTuple):
     @property
     def ending(self) -> Math:
         """`= 0.25` or `≈ 0.333333`, to end a line."""
-        return row(relation(self), self.math)
+        return self.after()
+
+    def after(self, *working: "Shown") -> Math:
+        """The same, with `≈` too if the working that leads to it was rounded."""
+        return row(relation(*working, self), self.math)
 
 
 def shown(write: Notation, value: Scalar, fractions: Collection[Fraction] | bool = ()) -> Shown:
@@ -83,17 +87,38 @@ def rounded(write: Notation, value: Scalar) -> Shown:
     return Shown(Numeral(text), write.is_exact(value) and Fraction(Decimal(text)) == value)
 
 
+def combined(build: Callable[..., Math], parts: Iterable[Shown]) -> Shown:
+    """A formula built from some parts, which is exact if they all are."""
+    listed = list(parts)
+    return Shown(build(*(each.math for each in listed)), all(each.exact for each in listed))
+
+
 def sum_of_products(terms: Iterable[Sequence[Shown]]) -> Shown:
-    listed = list(terms)
-    math = plus(times(each.math for each in term) for term in listed)
-    return Shown(math, all(each.exact for term in listed for each in term))
+    return combined(lambda *products: plus(products), map(_product, terms))
+
+
+def max_of_products(terms: Iterable[Sequence[Shown]]) -> Shown:
+    return combined(partial(call, "max"), map(_product, terms))
+
+
+def _product(factors: Sequence[Shown]) -> Shown:
+    return Shown(times(each.math for each in factors), all(each.exact for each in factors))
 
 
 def vector(entries: Iterable[Shown]) -> Shown:
     """⟨a, b⟩, but one number stands bare."""
-    if len(listed := list(entries)) == 1:
-        return listed[0]
-    return Shown(fenced(*(each.math for each in listed), brackets="⟨⟩"), all(each.exact for each in listed))
+    listed = list(entries)
+    return listed[0] if len(listed) == 1 else combined(partial(fenced, brackets="⟨⟩"), listed)
+
+
+def worked_cell(working: Shown, value: Shown) -> Math:
+    """`0.108 + 0.012 = 0.12`, or the value alone if the working is no more than that."""
+    return value.cell if working == value else row(working.math, value.after(working))
+
+
+def worked_line(left: Math | None, working: Shown, value: Shown) -> Line:
+    """The same after a left side."""
+    return Line(left, relation(working), value.math if working == value else worked_cell(working, value))
 
 
 def relation(*parts: Shown) -> str:

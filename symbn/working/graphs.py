@@ -42,10 +42,13 @@ def listed_lines(write: Notation, items: Sequence[T], spell: Callable[[T], Inlin
     return (bullets([*map(spell, shown), *rest]),) if items else ()
 
 
+def roles_of(asked: Iterable[int], grey: Iterable[int]) -> dict[int, NodeRole]:
+    return {**dict.fromkeys(asked, "query"), **dict.fromkeys(grey, "evidence")}
+
+
 def set_figure(write: Notation, asked: Iterable[int], found: Iterable[int], what: str) -> Iterator[Block]:
     if write.style.figures and fits_a_page(write.model):
-        roles: dict[int, NodeRole] = {**dict.fromkeys(asked, "query"), **dict.fromkeys(found, "evidence")}
-        yield captioned(network_picture(write.model, roles), what)
+        yield captioned(network_picture(write.model, roles_of(asked, found)), what)
 
 
 def independence_math(
@@ -64,6 +67,16 @@ def path_math(write: Notation, nodes: Sequence[int], *, directed: bool = True) -
     if not write.style.fits(len(nodes), NODES_IN_A_PATH):
         parts[8:-8] = ["…"]
     return row(*parts)
+
+
+def unblockable(write: Notation, path: Sequence[int]) -> Inline:
+    """Why no set separates two others, from their `unblockable_path`."""
+    if len(path) == 1:
+        return write.variable(path[0]), " is on both sides."
+    if len(path) == 2:
+        return "the arc ", path_math(write, path), " cannot be blocked."
+    why = "if any did, so would all the ancestors that may be used, but given those "
+    return why, path_math(write, path), " is open."
 
 
 def edge_list(write: Notation, edges: Iterable[tuple[int, int]]) -> Inline:
@@ -96,7 +109,7 @@ def moral_picture(
 
 def arcs_text(write: Notation, arcs: Sequence[Sequence[int]], sign: str) -> Inline:
     """`A → B, B → C`, or `A → C ← B` for triples."""
-    shown, more = write.style.cut(arcs, 60)
-    names = [[write.variable(variable) for variable in arc] for arc in shown]
-    items = [joined(sign, each) if len(each) == 2 else row(each[0], "→", each[1], "←", each[2]) for each in names]
+    shown, more = write.style.cut(arcs, _LINES)
+    ends = [[write.variable(variable) for variable in arc] for arc in shown]
+    items = [joined(sign, each) if len(each) == 2 else row(each[0], "→", each[1], "←", each[2]) for each in ends]
     return between(", ", items) or "none", f" and more{write.style.more}" if more else ""

@@ -6,6 +6,7 @@ from symbn.algebra.scalar import Numeric, Scalar, decimal_text
 from symbn.document.blocks import Bar, Block, Cell, Conclusion, Equations, Inline, Line, Paragraph, Tabular
 from symbn.document.breaking import breadth
 from symbn.document.math import Math, Numeral, Word, joined, ratio, row
+from symbn.errors import counted
 from symbn.model.questions import Expression, Probability
 from symbn.working.notation import Notation
 from symbn.working.style import Style
@@ -51,6 +52,12 @@ def equation(write: Notation, left: Math | None, value: Scalar) -> Block:
 def conclusion(sentence: Inline, *body: Block) -> Conclusion:
     """An answer that is a sentence, with anything that follows it."""
     return Conclusion((Paragraph(sentence), *body))
+
+
+def left_out(style: Style, count: int, noun: str) -> list[Block]:
+    """The remark after a list that was cut short, if it was."""
+    rest = counted(count, f"more {noun} is", f"more {noun}s are")
+    return [Paragraph(f"{rest} left out{style.more}.")] if count else []
 
 
 def outcomes(write: Notation, lines: Sequence[tuple[Math, Scalar | None]]) -> list[Block]:

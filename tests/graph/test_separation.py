@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from symbn.graph.cliques import junction_tree, triangulate
 from symbn.graph.dag import Dag
-from symbn.graph.moral import moralise, shared_family, smallest_separator
-from symbn.graph.paths import all_paths, frontier, open_path
+from symbn.graph.moral import moralise, smallest_separator
+from symbn.graph.paths import all_paths, frontier, open_path, unblockable_path
 from symbn.graph.separation import blanket, boundaries, d_connected, d_separated
 
 
@@ -93,7 +93,7 @@ def test_the_separator_is_a_smallest_one_and_its_paths_prove_it(question):
     dag, left, right, _ = question
     others = [node for node in range(len(dag)) if node not in left + right]
     separators = [each for each in subsets(others) if d_separated(dag, left, right, each)]
-    assert (shared_family(dag, left, right) is None) == bool(separators)
+    assert (unblockable_path(dag, left, right) is None) == bool(separators)
     if separators:
         nodes, paths = smallest_separator(dag, left, right)
         assert set(nodes) in separators

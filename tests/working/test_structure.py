@@ -41,7 +41,7 @@ def text(network, question):
         (LADDER, "A0 _|_ A30 | A9", "one open path is enough"),
         (LADDER, "separator(A0, A30)", "at least 2 variables are needed"),
         ("burglary", "separator(B, A)", "the arc B → A cannot be blocked"),
-        ("burglary", "separator({B, J}, E)", "no set blocks both B → A ← E and the paths down from A"),
+        ("burglary", "separator({B, J}, E)", "but given those B → A ← E is open"),
         ("burglary", "blanket(B)", "other parents: E."),
         ("burglary", "independent(B, E | a)", "P(b, e | a) = 950/1258221"),
         ("burglary", "MPE(J, M) order min-fill", "max(0.95 × 0.9 × 0.7, 0.05 × 0.05 × 0.01) = 0.5985 a"),

@@ -23,7 +23,7 @@ from symbn.model.events import Or
 from symbn.model.gates import States, observe, own_variables
 from symbn.model.model import Model
 from symbn.model.questions import Marginals, Probability
-from symbn.questions.fields import Fields
+from symbn.questions.fields import Fields, Retold
 from symbn.questions.jointree.construction import Construction, tree_for
 from symbn.questions.probability.marginals import AllMarginals
 from symbn.questions.probability.posterior import Posterior, Summation, axes_of, refuse_too_many_rows, values_of
@@ -45,18 +45,13 @@ class Schedule(NamedTuple):
     """For each wanted set of variables, the clique that it is read from and its slot."""
 
 
-class Propagation(NamedTuple):
-    answer: Posterior | AllMarginals
+class Propagation(Retold[Posterior | AllMarginals], frozen=True):
     construction: Construction
     selection: Selection
     schedule: Schedule
     wanted: list[Scope]
     working: Mapping[int, list[Scalar]]
     """For a derivation, the entries of the factors that are small enough to show, by slot."""
-
-    @property
-    def value(self) -> Scalar | None:
-        return self.answer.value if isinstance(self.answer, Posterior) else None
 
     def fields(self) -> Fields:
         fields = self.answer.fields()

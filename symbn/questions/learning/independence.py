@@ -1,13 +1,13 @@
 """Testing the independences that a graph asserts: G-tests, with Holm's correction for their number."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from math import erfc, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from symbn.graph.dag import Dag, reachable
+from symbn.graph.separators import minimal_separators
 from symbn.model.data import Data, cross_table, strata
 from symbn.model.model import Model
 from symbn.model.table import Array
@@ -78,18 +78,11 @@ def asserted(model: Model, absent: set[int]) -> Iterator[tuple[int, int, tuple[i
         if not model.variables[variable].decision:
             parents = graph.parents[variable]
             for other in order[:at]:
-                given = parents if absent.isdisjoint(parents) else _shield(graph, absent, variable, other)
-                if other not in given:
-                    yield variable, other, given
-
-
-def _shield(graph: Dag, absent: set[int], variable: int, other: int) -> tuple[int, ...]:
-    """The first observed variables on each path from one variable, in the moral graph of the ancestors of two."""
-    ancestors = graph.ancestors([variable, other])
-    neighbours: list[list[int]] = [[] for _ in graph.parents]
-    for node in ancestors.intersection([variable, *absent]):
-        neighbours[node] = [v for c in (node, *graph.children[node]) if c in ancestors for v in graph.family(c)]
-    return tuple(sorted(reachable(neighbours, [variable]) - absent - {variable}))
+                given: Sequence[int] | None = parents
+                if not absent.isdisjoint(parents):
+                    given = next(minimal_separators(graph, [variable], [other], barred=absent), None)
+                if given is not None and other not in given:
+                    yield variable, other, tuple(given)
 
 
 def contradictions(model: Model, data: Data, progress: Progress) -> IndependenceTests:

@@ -1,11 +1,12 @@
 """Questions that the arcs alone answer: d-separation, the Markov blanket, separators."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from symbn.engine.evidence import act
 from symbn.engine.problem import Problem
-from symbn.graph.moral import VertexCut, smallest_separator
-from symbn.graph.paths import Nodes, Path, open_path
+from symbn.graph.moral import smallest_separator
+from symbn.graph.paths import Path, open_path, unblockable_path
 from symbn.graph.separation import blanket
 from symbn.graph.separators import minimal_separators
 from symbn.model.events import event_of
@@ -31,21 +32,21 @@ class Separated(NamedTuple):
     """The variables without a table, for want of which the context cannot count."""
     example: "Dependence | None" = None
     """For a derivation, tables in which the independence fails."""
+    denied: bool = False
+    """Whether the question is `not _|_`."""
+
+    @property
+    def holds(self) -> bool:
+        return self.path is None if self.numbers is None else self.numbers.witness is None
 
     def fields(self) -> Fields:
         names = None if self.path is None else self.model.names_of(self.path.nodes)
-        fields: Fields = {"value": self.path is None, "open_path": names}
+        fields: Fields = {"value": None, "open_path": names}
         if self.lacking:
-            return fields | {"without_table": self.model.names_of(self.lacking)}
-        return fields if self.numbers is None else fields | self.numbers.fields()
-
-
-class Connected(NamedTuple):
-    separated: Separated
-
-    def fields(self) -> Fields:
-        fields = self.separated.fields()
-        return fields | {"value": not fields["value"]}
+            fields["without_table"] = self.model.names_of(self.lacking)
+        if self.numbers is not None:
+            fields |= self.numbers.fields()
+        return fields | {"value": self.holds != self.denied}
 
 
 class MarkovBlanket(NamedTuple):
@@ -65,22 +66,19 @@ class MarkovBlanket(NamedTuple):
         return {key: model.names_of(part) for key, part in zip(keys, parts, strict=True)}
 
 
-class MinimalSeparators(NamedTuple):
-    question: Separators
-    model: Model
-    sets: list[Nodes]
+class Separating(NamedTuple):
+    """All the minimal separators, or one of the smallest. There are none if there is an `obstacle`."""
 
-    def fields(self) -> Fields:
-        return {"sets": [self.model.names_of(each) for each in self.sets]}
-
-
-class SmallestSeparator(NamedTuple):
     question: Separator
     model: Model
-    cut: VertexCut | None
+    obstacle: Path | None
+    sets: Sequence[Sequence[int]] = ()
+    disjoint: Sequence[Sequence[int]] = ()
+    """The paths which prove that a separator is smallest."""
 
     def fields(self) -> Fields:
-        return {"variables": None if self.cut is None else self.model.names_of(self.cut.nodes)}
+        sets = [self.model.names_of(each) for each in self.sets]
+        return {"sets": sets} if isinstance(self.question, Separators) else {"variables": sets[0] if sets else None}
 
 
 def separation(problem: Problem, question: Separation) -> Separated:
@@ -104,9 +102,10 @@ def in_context(problem: Problem, question: SeparationInContext) -> Separated:
     return found._replace(numbers=independence(problem, Independence(left, right, given, question.given)))
 
 
-def connection(problem: Problem, question: Connection) -> Connected:
+def connection(problem: Problem, question: Connection) -> Separated:
     of = question.of
-    return Connected(in_context(problem, of) if isinstance(of, SeparationInContext) else separation(problem, of))
+    found = in_context(problem, of) if isinstance(of, SeparationInContext) else separation(problem, of)
+    return found._replace(denied=True)
 
 
 def markov_blanket(problem: Problem, question: Blanket) -> MarkovBlanket:
@@ -115,13 +114,17 @@ def markov_blanket(problem: Problem, question: Blanket) -> MarkovBlanket:
     return MarkovBlanket(question, model, {variable: blanket(model.graph, variable) for variable in asked})
 
 
-def separator(problem: Problem, question: Separator) -> SmallestSeparator:
-    sides = problem.model.graph, question.left, question.right, problem.model.hidden
-    exists = next(minimal_separators(*sides), None) is not None
-    return SmallestSeparator(question, problem.model, smallest_separator(*sides) if exists else None)
+def separator(problem: Problem, question: Separator) -> Separating:
+    model = problem.model
+    sides = model.graph, question.left, question.right, model.hidden
+    if (obstacle := unblockable_path(*sides)) is not None:
+        return Separating(question, model, obstacle)
+    cut = smallest_separator(*sides)
+    return Separating(question, model, None, [cut.nodes], cut.paths)
 
 
-def separators(problem: Problem, question: Separators) -> MinimalSeparators:
-    found = minimal_separators(problem.model.graph, question.left, question.right, problem.model.hidden)
-    sets = shortest_first(found, "minimal separators", "separator(X, Y) gives a smallest one.")
-    return MinimalSeparators(question, problem.model, sets)
+def separators(problem: Problem, question: Separators) -> Separating:
+    model = problem.model
+    sides = model.graph, question.left, question.right, model.hidden
+    sets = shortest_first(minimal_separators(*sides), "minimal separators", "separator(X, Y) gives a smallest one.")
+    return Separating(question, model, unblockable_path(*sides), sets)

@@ -16,7 +16,7 @@ from symbn.model.events import ALWAYS, Event, Is, all_of, conjuncts, variables_o
 from symbn.model.model import Model
 from symbn.model.questions import Probability
 from symbn.model.table import from_weights
-from symbn.model.time import slice_name, template_of
+from symbn.model.time import Template, slice_name, template_of
 from symbn.questions.probability.posterior import posterior
 
 Vector: TypeAlias = Sequence[Scalar]
@@ -32,6 +32,7 @@ class Chain(NamedTuple):
     first: int
     constants: tuple[int, ...]
     bases: tuple[str, ...]
+    given: Event
 
     def state(self, time: int) -> tuple[int, ...]:
         names = (slice_name(base, time) for base in self.bases)
@@ -41,31 +42,41 @@ class Chain(NamedTuple):
         """A static variable comes before the first slice."""
         return self.model.moments[variable].time if variable in self.model.moments else self.first - 1
 
-    def seen(self, given: Event, start: float = -inf, end: float = inf) -> Event:
+    @property
+    def last(self) -> int:
+        """The last slice that has evidence, or one before the first."""
+        return int(max(map(self.time, variables_of(self.given)), default=self.first - 1))
+
+    def slice_of(self, asked: Collection[int]) -> int:
+        """Where some variables are read off the state: in their last slice or, for constants, after all evidence."""
+        return self.last if set(asked) <= set(self.constants) else int(max(map(self.time, asked)))
+
+    def seen(self, start: float = -inf, end: float = inf) -> Event:
         """The observations from one slice to another."""
-        return all_of(part for part in conjuncts(given) if start <= self.time(variables_of(part)[0]) <= end)
+        return all_of(part for part in conjuncts(self.given) if start <= self.time(variables_of(part)[0]) <= end)
 
 
-def chain_of(model: Model, bases: Collection[str]) -> Chain:
+def chain_of(model: Model, bases: Collection[str], given: Event = ALWAYS) -> Chain:
     assert model.template is not None
     template = template_of(model.template)
     constants = tuple(model.positions[template.model.names[variable]] for variable in template.constants)
-    return Chain(model, template.first, constants, tuple(base for base in template.later if base in bases))
+    return Chain(model, template.first, constants, tuple(base for base in template.later if base in bases), given)
+
+
+def hidden_state(template: Template) -> set[str]:
+    """The names in a slice that part its others from the slices before and after it."""
+    moving = [base for base, variable in template.later.items() if template.looks_back(variable)]
+    return template.within({*template.interface, *moving}, template.later)
 
 
 def hidden_markov(model: Model, given: Event) -> Chain | None:
     """The chain whose state parts each slice's sensors from all else, if it is small enough to work by hand."""
     assert model.template is not None
     template = template_of(model.template)
-    moving = [base for base, variable in template.later.items() if template.looks_back(variable)]
-    chain = chain_of(model, template.within({*template.interface, *moving}, template.later))
-    if (
-        not moving
-        or model.reports
-        or None in model.tables
-        or not all(isinstance(part, Is) for part in conjuncts(given))
-    ):
+    is_plain = not model.reports and None not in model.tables and all(isinstance(part, Is) for part in conjuncts(given))
+    if not (is_plain and template.interface):
         return None
+    chain = chain_of(model, hidden_state(template), given)
     state, states = set(chain.state(chain.first)), model.cells(chain.state(chain.first + 1))
     opening = {variable for variable, moment in model.moments.items() if moment.time == chain.first}
     # The first slice has tables of its own, whose arcs may go round the state.

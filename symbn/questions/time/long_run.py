@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import gcd, inf, lcm
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from symbn import limits
 from symbn.algebra.linear import solutions
@@ -15,11 +15,11 @@ from symbn.engine.requirements import require_numbers
 from symbn.errors import ImpossibleEvidenceError, LimitError, SymbnError, listing
 from symbn.graph.dag import reachable
 from symbn.model.changes import with_values
-from symbn.model.events import Event, all_of, conjuncts, event_of, variables_of
+from symbn.model.events import ALWAYS, Event, all_of, conjuncts, event_of, variables_of
 from symbn.model.model import Model
 from symbn.model.questions import Probability
 from symbn.model.time import template_of, unrolled
-from symbn.questions.fields import Fields
+from symbn.questions.fields import Retold
 from symbn.questions.probability.posterior import Posterior, posterior, refuse_too_many_rows
 from symbn.questions.time import chain as c
 from symbn.questions.time.chain import Chain, Matrix, Vector
@@ -28,28 +28,23 @@ Arcs: TypeAlias = Sequence[Mapping[int, Scalar]]
 """A matrix of transitions without its zeros."""
 
 
-class LongRun(NamedTuple):
-    answer: Posterior
+class LongRun(Retold[Posterior], frozen=True):
     chain: Chain
     time: int
     """That of the chain's last slice, which stands for inf."""
     transition: Matrix
     classes: Sequence[Sequence[int]]
     """The sets of states that are never left."""
+    row: Mapping[int, int]
+    """The states of the bare names after the bar that `start` and `limit` are for, if those depend on them."""
     start: Vector | None
     """The state after the evidence, where the answer depends on it."""
     limit: Vector
     seen: Event
     """The evidence at inf."""
     reading: Matrix
-    """P(what is asked, what is seen at inf | the state before it)."""
-
-    @property
-    def value(self) -> Scalar | None:
-        return self.answer.value
-
-    def fields(self) -> Fields:
-        return self.answer.fields()
+    """P(what is asked, what is seen at inf | the state in that slice or, if `lags`, in the one before)."""
+    lags: bool
 
 
 def long_run(problem: Problem, question: Probability) -> LongRun:
@@ -73,8 +68,11 @@ def long_run(problem: Problem, question: Probability) -> LongRun:
     arcs = [{to: entry for to, entry in enumerate(row) if entry} for row in transition]
     classes = _closed_classes(arcs)
 
-    reading = c.conditional(problem, plain, state, all_of([question.event, far]), question.over)
-    evidence = c.likelihood(problem, chain, time - 1, far)
+    # The state alone gives the rest of its slice, unless some of that looks back past it.
+    lags = c.hidden_state(template) != template.interface
+    source = chain.state(time - 1 if lags else time)
+    reading = c.conditional(problem, plain, source, all_of([question.event, far]), question.over)
+    evidence = None if far == ALWAYS else [entry for (entry,) in c.conditional(problem, plain, source, far)]
 
     def asked(belief: Vector) -> Vector:
         mass = Fraction(1) if evidence is None else c.total(c.times(belief, evidence))
@@ -86,20 +84,21 @@ def long_run(problem: Problem, question: Probability) -> LongRun:
     forgets = len(classes) == 1 and _period(arcs, classes[0]) == 1
     start, limit = None, _limit(arcs, [Fraction(at == classes[0][0]) for at in range(len(arcs))]) if forgets else ()
     values: list[Scalar | None] = []
+    worked: Mapping[int, int] = {}
     for row in model.worlds(question.each):
         given = all_of([near, event_of(row.items())])
         if question.each and not can_happen(act(model, given, question.actions), given):
             values += [None] * model.cells(question.over)
             continue
         if not forgets:
-            start = _start(problem, Probability(over=state, given=given, actions=question.actions))
+            worked, start = row, _start(problem, Probability(over=state, given=given, actions=question.actions))
             phases = _phases(arcs, classes, start)
             limit = c.mixed([Fraction(1, len(phases))] * len(phases), phases)
             if any(asked(phase) != asked(phases[0]) for phase in phases):
                 raise _no_limit([asked(phase) for phase in phases], asked(limit))
         values += asked(limit)
     answer = Posterior(question, model, {}, "direct", (), values)
-    return LongRun(answer, chain, time, transition, classes, start, limit, far, reading)
+    return LongRun(answer, chain, time, transition, classes, worked, start, limit, far, reading, lags)
 
 
 def _parted(model: Model, question: Probability) -> tuple[Event, Event]:

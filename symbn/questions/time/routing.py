@@ -1,7 +1,5 @@
 """Which questions about a network with time slices have a solver, or a working, of their own."""
 
-from math import inf
-
 from symbn import catalogue
 from symbn.catalogue import Home, form_of
 from symbn.engine.problem import Problem
@@ -9,7 +7,7 @@ from symbn.errors import SymbnError
 from symbn.model.events import fixed_by, variables_of
 from symbn.model.questions import Probability, Question
 from symbn.questions.most_probable import MostProbable
-from symbn.questions.time.chain import hidden_markov
+from symbn.questions.time.chain import Chain, hidden_markov
 
 _MADE_OF_PROBABILITIES = ("a formula", "==", "<", "E", "Var", "diff", "solve")
 _VARYING = ("sensitivity", "tune", "range", "regions", "spread")
@@ -31,21 +29,25 @@ def home_in_time(problem: Problem, question: Question) -> Home | None:
         return None
     if question.actions or (chain := hidden_markov(model, question.given)) is None:
         return None
-    seen = variables_of(question.given)
     if isinstance(question, Probability):
-        asked = {*question.over, *variables_of(question.event)}
-        time = int(max(map(chain.time, asked), default=chain.first))
-        if asked <= set(chain.constants):
-            time = int(max(map(chain.time, seen), default=time))
-        last, others = max(map(chain.time, seen), default=-inf), asked.difference(chain.state(time))
-        # A sensor is predicted from the state alone only before it is seen.
-        is_predicted = last < time and all(v in model.moments and chain.time(v) == time for v in others)
-        is_worked = (not others or is_predicted) and max(time, last) > chain.first and not question.each
-        return catalogue.MESSAGES if is_worked else None
-    known = {variable for variable, _ in fixed_by(question.given)}
+        return catalogue.MESSAGES if _is_of_one_slice(chain, question) else None
+    return catalogue.VITERBI if _is_of_a_path(chain, question) and not model.letters else None
+
+
+def _is_of_one_slice(chain: Chain, question: Probability) -> bool:
+    """Whether it asks about a slice's state, or about sensors that come after all the evidence."""
+    asked = {*question.over, *variables_of(question.event)}
+    time = chain.slice_of(asked)
+    if question.each or max(time, chain.last) <= chain.first:
+        return False
+    return all(chain.last < chain.time(sensor) == time for sensor in asked.difference(chain.state(time)))
+
+
+def _is_of_a_path(chain: Chain, question: MostProbable) -> bool:
+    """Whether it asks for the states of all slices from one of the first two, at least as far as the evidence goes."""
+    model, known = chain.model, {variable for variable, _ in fixed_by(question.given)}
     asked = set(range(len(model.names)) if question.over is None else question.over) - known
-    slices = [int(chain.time(variable)) for variable in asked if variable in model.moments]
-    if not slices or min(slices) > chain.first + 1 or any(chain.time(variable) > max(slices) for variable in seen):
-        return None
-    path = {variable for time in range(min(slices), max(slices) + 1) for variable in chain.state(time)}
-    return catalogue.VITERBI if asked == path - known and not model.letters and min(slices) < max(slices) else None
+    slices = {int(chain.time(variable)) for variable in asked if variable in model.moments}
+    if len(slices) < 2 or min(slices) > chain.first + 1 or max(slices) < chain.last:
+        return False
+    return asked == {variable for time in range(min(slices), max(slices) + 1) for variable in chain.state(time)} - known

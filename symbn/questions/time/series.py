@@ -1,41 +1,33 @@
 """series(X[1..n] | evidence): each variable's own distribution, from one plan and its reverse pass."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
+from symbn.engine.evidence import refuse_impossible
 from symbn.engine.problem import Problem
-from symbn.model.events import variables_of
 from symbn.model.questions import Marginals
-from symbn.questions.fields import Fields
+from symbn.questions.fields import Retold
 from symbn.questions.probability.marginals import AllMarginals, marginals
 from symbn.questions.time import Course
-from symbn.questions.time.chain import Chain, hidden_markov
-from symbn.questions.time.messages import BackwardStep, ForwardStep, backward, forward
+from symbn.questions.time.chain import hidden_markov
+from symbn.questions.time.messages import Passes, forward_backward
 
 
-class Marginalised(NamedTuple):
+class Marginalised(Retold[AllMarginals], frozen=True):
     question: Course
-    answer: AllMarginals
-    chain: Chain | None = None
-    """With the messages, where the working is that of forward and backward."""
-    forward: Sequence[ForwardStep] = ()
-    backward: Sequence[BackwardStep] = ()
-
-    def fields(self) -> Fields:
-        return self.answer.fields()
+    passes: Passes | None
+    """For the working, where each variable is the whole state of its slice."""
 
 
 def series(problem: Problem, question: Course) -> Marginalised:
-    given, chain = question.given, None
-    if problem.settings.working and problem.model.template is not None and not question.actions:
-        chain = hidden_markov(problem.model, given)
-    if chain and any(v in chain.constants or chain.state(int(chain.time(v))) != (v,) for v in question.over):
-        chain = None
-    found = marginals(problem.without_working() if chain else problem, Marginals(given, question.actions))
-    found = found._replace(values={variable: found.values[variable] for variable in question.over})
-    if chain is None:
-        return Marginalised(question, found)
-    asked, seen = ([int(chain.time(variable)) for variable in each] for each in (question.over, variables_of(given)))
-    steps = list(forward(problem, chain, given, max(asked), min(asked)))
-    back = list(backward(problem, chain, given, max(seen, default=0), min(asked)))
-    return Marginalised(question, found, chain, steps, back)
+    passes = _passes(problem, question)
+    found = marginals(problem.without_working() if passes else problem, Marginals(question.given, question.actions))
+    return Marginalised(found._replace(values={v: found.values[v] for v in question.over}), question, passes)
+
+
+def _passes(problem: Problem, question: Course) -> Passes | None:
+    if not problem.settings.working or problem.model.template is None or question.actions:
+        return None
+    if (chain := hidden_markov(problem.model, question.given)) is None:
+        return None
+    if any(v in chain.constants or chain.state(int(chain.time(v))) != (v,) for v in question.over):
+        return None
+    refuse_impossible(problem, question.given)
+    return forward_backward(problem, chain, {int(chain.time(variable)) for variable in question.over})

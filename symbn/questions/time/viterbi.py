@@ -7,7 +7,7 @@ from symbn.algebra.scalar import Numeric, Scalar
 from symbn.engine.problem import Problem
 from symbn.model.events import Event
 from symbn.model.questions import Probability
-from symbn.questions.fields import Fields
+from symbn.questions.fields import Retold
 from symbn.questions.most_probable import MostProbable
 from symbn.questions.most_probable.maximising import Maximisation, most_probable
 from symbn.questions.time import chain as c
@@ -27,8 +27,7 @@ class MaxStep(NamedTuple):
     message: Vector
 
 
-class LikeliestPath(NamedTuple):
-    answer: Maximisation
+class LikeliestPath(Retold[Maximisation], frozen=True):
     chain: Chain
     start: Sequence[ForwardStep]
     """The first message is the filtered belief, as in Russell and Norvig."""
@@ -36,9 +35,6 @@ class LikeliestPath(NamedTuple):
     last: int
     scale: Scalar
     """The probability of the evidence after the first message, given that up to it."""
-
-    def fields(self) -> Fields:
-        return self.answer.fields()
 
 
 def greatest(values: Vector) -> Scalar:
@@ -50,15 +46,15 @@ def viterbi(problem: Problem, question: MostProbable) -> LikeliestPath:
     chain, exact = c.hidden_markov(problem.model, question.given), problem.exactly()
     assert chain is not None
     slices = [int(chain.time(variable)) for variable in answer.best[0] if variable in chain.model.moments]
-    start, steps = list(forward(exact, chain, question.given, min(slices), min(slices))), []
+    start, steps = list(forward(exact, chain, min(slices), min(slices))), []
     before, later = start[-1].after, range(min(slices) + 1, max(slices) + 1)
     for time in later if len(worked(later)) == len(later) else later[:3]:
-        transition, seen = c.transition(exact, chain, time), chain.seen(question.given, time, time)
+        transition, seen = c.transition(exact, chain, time), chain.seen(time, time)
         columns = [c.times(before, column) for column in zip(*transition, strict=True)]
         best, likelihood = list(map(greatest, columns)), c.likelihood(exact, chain, time, seen)
         sources = [[at for at, way in enumerate(ways) if way == most] for ways, most in zip(columns, best, strict=True)]
         steps.append(MaxStep(time, before, transition, seen, likelihood, sources, c.times(best, likelihood)))
         before = steps[-1].message
-    early = Probability(chain.seen(question.given, end=min(slices)))
+    early = Probability(chain.seen(end=min(slices)))
     scale = answer.evidence / c.entries(problem, chain.model, early)[0]
     return LikeliestPath(answer, chain, start, steps, max(slices), scale)

@@ -6,11 +6,11 @@ from symbn.catalogue import form_of
 from symbn.document.blocks import Block, Heading, Inline, NumberedStep, Tabular
 from symbn.document.math import call
 from symbn.graph.causes import CausalEffect
-from symbn.graph.paths import Path, all_paths, open_path
+from symbn.graph.paths import Path, all_paths, unblockable_path
 from symbn.questions.causes import Backdoors
 from symbn.questions.causes.adjustment import Adjustment
 from symbn.questions.dispatch import Solved
-from symbn.working.graphs import braced, independence_math, listed_lines, path_math, set_figure, some
+from symbn.working.graphs import braced, independence_math, listed_lines, path_math, set_figure, some, unblockable
 from symbn.working.notation import Notation, there_are
 from symbn.working.results import conclusion
 from symbn.working.style import Style
@@ -65,13 +65,10 @@ def _block(write: Notation, path: Path) -> Inline:
 
 
 def _obstacle(write: Notation, effect: CausalEffect) -> Inline:
-    """If any set would serve, then all the ancestors that may be used would."""
     dag, hidden, treatments, outcomes, given = effect
     below = dag.descendants(treatments)
     if caused := sorted(below & given):
         return write.variable(caused[0]), " is given, and is a descendant of ", some(write, sorted(treatments)), "."
-    cut = dag.cut(out_of=treatments)
-    usable = cut.ancestors(treatments | outcomes | given) - below - hidden - outcomes
-    path = open_path(cut, sorted(treatments), outcomes, usable)
+    path = unblockable_path(dag.cut(out_of=treatments), treatments, outcomes, below | hidden, given)
     assert path is not None
-    return path_math(write, path.nodes), " is open even when every ancestor that may be used is given."
+    return unblockable(write, path.nodes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from symbn.document.blocks import Block, Conclusion, Equations, Heading, Inline, Line, NumberedStep, Paragraph, chain
+from symbn.document.blocks import Block, Conclusion, Equations, Heading, Inline, Line, NumberedStep, chain
 from symbn.document.math import Math, Name, call, fenced, product, row
 from symbn.graph.causes import Part, Reduction
 from symbn.model.questions import Sum
@@ -12,7 +12,7 @@ from symbn.questions.dispatch import Solved
 from symbn.questions.explaining import blocks_of
 from symbn.working.graphs import braced, independence_math, names, set_figure, some
 from symbn.working.notation import Notation
-from symbn.working.results import conclusion
+from symbn.working.results import conclusion, left_out
 from symbn.working.style import Style
 
 _DISTRICTS_SHOWN = 40
@@ -35,14 +35,23 @@ def explain(solved: Solved[Identification], style: Style) -> Iterator[Block]:
         yield NumberedStep(
             "The formula is too long to work out, or has an impossible condition. Use the tables instead."
         )
-    how: Inline = {"no effect": "the action has no effect", "ID": "by the ID algorithm"}.get(result.method) or (
-        f"by the {result.method}, ",
-        "adjusting for " if result.method == "back door" else "through ",
-        write.named(result.through) or "nothing",
-    )
     numbers = [] if result.answer is None else blocks_of(result.answer, style._replace(working=False, figures=False))
     values = [line for block in numbers if isinstance(block, Conclusion) for line in block.body]
-    yield conclusion(("Identified: ", how, "."), chain(asked, write.expression(result.lines[-1])), *values)
+    yield conclusion(
+        ("Identified: ", _how(result, write), "."), chain(asked, write.expression(result.lines[-1])), *values
+    )
+
+
+def _how(result: Identification, write: Notation) -> Inline:
+    match result.method:
+        case "no effect":
+            return "the action has no effect"
+        case "back door":
+            return "by the back door, adjusting for ", write.named(result.through) or "nothing"
+        case "front door":
+            return "by the front door, through ", write.named(result.through)
+        case "ID":
+            return "by the ID algorithm"
 
 
 def _doors(result: Identification, write: Notation) -> Iterator[Block]:
@@ -104,8 +113,7 @@ def _districts(result: Identification, reduction: Reduction, write: Notation) ->
                 sentence = "Within those, its district is ", it, ": take its chain-rule factors of ", before, "."
             lines = () if hedge else (Line(q(part), "=", write.expression(result.factors[part])),)
             yield NumberedStep(sentence, (Equations(lines),) if lines else ())
-    if more:
-        yield Paragraph(f"The other {more:,} districts are left out.")
+    yield from left_out(write.style, more, "district")
     if hedge:
         yield NumberedStep("It is one district, and all of it is an ancestor, so neither step can make it smaller.")
         return

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from symbn.document.blocks import Block, Conclusion, Heading, Paragraph
+from symbn.document.blocks import Block, Conclusion, Heading
 from symbn.questions.causes.surgery import Surgeries
 from symbn.questions.dispatch import Solved
 from symbn.questions.explaining import blocks_of
 from symbn.working.notation import Notation
+from symbn.working.results import left_out
 from symbn.working.style import Style
 
 _ACTIONS_SHOWN = 32
@@ -21,5 +22,4 @@ def explain(solved: Solved[Surgeries], style: Style) -> Iterator[Block]:
                 answers += block.body
             elif style.working:
                 yield Heading(block.content, 3) if isinstance(block, Heading) else block
-    rest = [Paragraph(f"The other {more:,} actions are left out.")] if more else []
-    yield Conclusion((*answers, *rest))
+    yield Conclusion((*answers, *left_out(style, more, "action")))

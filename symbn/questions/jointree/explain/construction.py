@@ -13,6 +13,7 @@ from symbn.questions.dispatch import Solved
 from symbn.questions.jointree.construction import Construction
 from symbn.working.graphs import braced, edge_list, marriages, moral_picture
 from symbn.working.notation import Notation, count_text
+from symbn.working.results import left_out
 from symbn.working.style import Style
 
 _CLIQUES_LISTED = 40
@@ -65,17 +66,16 @@ def triangulation(result: Construction, order: Order, write: Notation) -> Iterat
 
 def tree_table(result: Construction, write: Notation) -> Iterator[Block]:
     tree = result.tree
-    listed, left_out = write.style.cut(tree.cliques, _CLIQUES_LISTED)
+    listed, more = write.style.cut(tree.cliques, _CLIQUES_LISTED)
     cliques = [row(clique_name(at), "=", braced(write, clique)) for at, clique in enumerate(listed)]
     if tree.parents:
         links = zip(cliques, tree.parents, tree.separators, strict=False)
         rows: list[tuple[Cell, ...]] = [(each, clique_name(to), braced(write, shared)) for each, to, shared in links]
-        root = [] if left_out else [(cliques[-1], "", "")]
+        root = [] if more else [(cliques[-1], "", "")]
         yield Tabular((*rows, *root), ("Clique", "Joined to", "Separator"))
     else:
         yield Paragraph(("There is one clique, ", cliques[0], "."))
-    if left_out:
-        yield Paragraph(f"These are the first {len(listed)} of {len(tree.cliques):,} cliques{write.style.more}.")
+    yield from left_out(write.style, more, "clique")
     yield Paragraph(
         f"The width is {tree.width}: the largest clique has {counted(tree.width + 1, 'variable')}. "
         f"Tables over the cliques have {count_text(result.cells)} entries in all."

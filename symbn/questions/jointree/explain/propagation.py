@@ -5,19 +5,18 @@ from math import prod
 
 from msgspec import field
 
-from symbn.catalogue import form_of
 from symbn.document.blocks import Block, Conclusion, Equations, Heading, Inline, Line, NumberedStep, Paragraph
-from symbn.document.math import Math, call, product, row, sub
+from symbn.document.math import Math, call, row, sub
 from symbn.engine.plan.steps import PlanBuilder, Step
 from symbn.engine.problem import Problem
 from symbn.questions.dispatch import Solved
-from symbn.questions.explaining import blocks_of
+from symbn.questions.explaining import retold
 from symbn.questions.jointree.explain.construction import JOINING, clique_name, tree_figure, tree_table, triangulation
 from symbn.questions.jointree.propagation import Propagation
 from symbn.questions.probability.explain.normalising import normalising_lines, totals
 from symbn.questions.probability.posterior import Posterior
 from symbn.working import conditioning
-from symbn.working.elimination import abridged, entries
+from symbn.working.elimination import definition, entries
 from symbn.working.factors import Factors, argument, observations, relation
 from symbn.working.notation import Notation
 from symbn.working.results import briefly, sides
@@ -46,22 +45,14 @@ def explain(solved: Solved[Propagation], style: Style) -> list[Block]:
     if result.schedule.potentials and (style.working or not result.answer.values):
         working += _working(problem, result, write)
     if result.answer.values is not None:
-        plain = style._replace(working=False)
-        if style.working and not isinstance(result.answer, Posterior):
-            plain = plain._replace(full=True)  # Below working, the marginals are equations, as after elimination.
-        heading, *figures, answer = _plain(solved, plain)
-        return [heading, *figures, *(working or tree_figure(result.construction, style)), answer]
+        # Below working, the marginals are equations, as after elimination.
+        plain = style._replace(full=True) if style.working and not isinstance(result.answer, Posterior) else style
+        return retold(solved, plain, working or tree_figure(result.construction, style))
     assert isinstance(result.answer, Posterior)
     missing = [table for table in result.selection.tables if write.model.tables[table] is None]
     why = ("there is no table for ", write.named(missing)) if missing else "its formula is too long to expand"
     ending = Paragraph(("There is no value, since ", why, "."))
     return [Heading(write.probability(result.answer.question)), *working, Conclusion((ending,))]
-
-
-def _plain(solved: Solved[Propagation], style: Style) -> list[Block]:
-    """The answer as elimination would show it."""
-    answer = solved.result.answer
-    return blocks_of(Solved(solved.problem, answer.question, form_of(answer.question).home, answer), style)
 
 
 def _factors(result: Propagation, write: Notation) -> Messages:
@@ -129,7 +120,7 @@ def _working(problem: Problem, result: Propagation, write: Notation) -> Iterator
 def _group(factors: Messages, sentence: Inline, slots: Sequence[int]) -> NumberedStep:
     """Each factor's definition and, in a small tree, its entries."""
     steps = [factors.makers[slot] for slot in slots]
-    lines = [Line(factors.term(step.result), "=", product(*abridged(factors, factors.summed(step)))) for step in steps]
+    lines = [Line(*definition(factors, step)) for step in steps]
     if not factors.write.style.fits(len(factors.names), _FACTORS_WORKED):
         return NumberedStep((sentence, " The tables are left out."), (Equations(tuple(lines)),))
     body: list[Block] = []

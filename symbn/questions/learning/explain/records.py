@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import isinf
 
 from symbn.algebra.digits import exact_text, rounded_text
-from symbn.document.blocks import Block, Paragraph, bullets
+from symbn.document.blocks import Block, bullets
 from symbn.document.math import Math, Numeral, row
 from symbn.errors import counted
 from symbn.model.data import Data
@@ -19,10 +19,6 @@ def rounded(value: float, style: Style) -> Math:
         return row("-", "∞")
     digits = min(max(style.digits, len(str(int(abs(value)))) + 1), 12)
     return Numeral(rounded_text(Fraction(f"{value:.14g}"), digits))
-
-
-def left_out(count: int, style: Style) -> list[Block]:
-    return [Paragraph(f"That leaves out {count:,}{style.more}.")] if count else []
 
 
 def records_text(data: Data) -> str:

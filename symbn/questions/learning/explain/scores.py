@@ -8,10 +8,11 @@ from symbn.document.figures import Axis, LineChart, Series
 from symbn.document.math import Math, Name, Numeral, big, call, fenced, product, ratio, row, sup
 from symbn.errors import counted, listing
 from symbn.questions.dispatch import Solved
-from symbn.questions.learning.explain.records import left_out, notes_of, prior_text, records_text, rounded
+from symbn.questions.learning.explain.records import notes_of, prior_text, records_text, rounded
 from symbn.questions.learning.independence import LARGEST_CORRECTION, LEVEL, RECORDS_PER_CELL
 from symbn.questions.learning.scores import Fitness, Scores
 from symbn.working.notation import Notation
+from symbn.working.results import left_out
 from symbn.working.style import Style
 
 _SMALLEST_P = 1e-300
@@ -96,7 +97,11 @@ def _variables(result: Scores, write: Notation, overall: Fitness) -> list[Block]
     shown, more = write.style.cut(list(result.by_variable(overall)), 40)
     lines = tuple((write.variable(v), Numeral(f"{n:,}"), _short(error), _short(plain)) for v, n, error, plain in shown)
     table = Tabular(lines, ("Variable", "Cells", "Brier score", "By frequencies alone"), "lrrr")
-    return [Heading("Each variable, forecast from the rest of its record", 3), table, *left_out(more, write.style)]
+    return [
+        Heading("Each variable, forecast from the rest of its record", 3),
+        table,
+        *left_out(write.style, more, "variable"),
+    ]
 
 
 def _groups(result: Scores, write: Notation, by: str) -> list[Block]:
@@ -107,7 +112,7 @@ def _groups(result: Scores, write: Notation, by: str) -> list[Block]:
         lines.append((label, Numeral(f"{int(fitness.records):,}"), rounded(fitness.per_record, write.style), *errors))
     titles: list[Inline] = [("For ", write.variable(variable)) for variable in own]
     header = (by, "Records", "Log-likelihood a record", "Brier score", *titles)
-    return [Heading(f"By {by}", 3), Tabular(tuple(lines), header, "lrrrr"), *left_out(more, write.style)]
+    return [Heading(f"By {by}", 3), Tabular(tuple(lines), header, "lrrrr"), *left_out(write.style, more, "group")]
 
 
 def _parts(result: Scores) -> list[tuple[str, Fitness]]:
@@ -127,7 +132,7 @@ def _calibration(result: Scores, write: Notation, variable: int) -> Iterator[Blo
             yield Heading(("Calibration of ", write.variable(variable), f", where {label}" if label else ""), 3)
             header = ("State", "Forecast", "Records", "Mean forecast", "Observed", "95% interval")
             yield Tabular(tuple(lines), header, "llrrr")
-    yield from left_out(more, write.style)
+    yield from left_out(write.style, more, "group")
     if write.style.figures:
         yield Figure(calibration_chart(result, variable))
 
@@ -155,7 +160,7 @@ def _contradicted(result: Scores, write: Notation) -> Iterator[Block]:
         lines.append((claim, Numeral(f"{statistic:,.1f}"), Numeral(f"{freedom:,}"), *map(_p_value, p_values)))
     yield Heading("Independences that the records contradict", 3)
     yield Tabular(tuple(lines), ("The network asserts", "G", "df", "p", "Corrected p"), "lrrrr")
-    yield from left_out(more, write.style)
+    yield from left_out(write.style, more, "independence")
     yield Paragraph(
         f"G-tests, with Holm's correction for {counted(result.tests.tested, 'test')}: if the network is right, the "
         f"chance that any is listed is about {LEVEL:.0%} at most. The first suggests an arc that the network lacks."

@@ -11,11 +11,12 @@ from symbn.questions.dispatch import Solved
 from symbn.questions.learning.climbing import Climb
 from symbn.questions.learning.counting import DECIMALS
 from symbn.questions.learning.explain.counts import ENTRIES_WORKED, learned_tables, working
-from symbn.questions.learning.explain.records import left_out, notes_of, prior_text, records_text, rounded
+from symbn.questions.learning.explain.records import notes_of, prior_text, records_text, rounded
 from symbn.questions.learning.tables import Learning
 from symbn.working.graphs import arcs_text
 from symbn.working.notation import Notation, between
 from symbn.working.pictures import fits_a_page, network_picture
+from symbn.working.results import left_out
 from symbn.working.style import Style
 
 
@@ -85,7 +86,7 @@ def _search(write: Notation, climb: Climb) -> Iterator[Block]:
     if any(move.gain < 1e-6 for move in climb.moves):
         sentence += " A move that gains nothing, or loses, is kept only if it leads higher."
     table = Tabular(lines, ("", "Move", "Arc", "Gain"), "rllr") if lines else Paragraph("No move raises the score.")
-    yield NumberedStep(sentence, (table, *left_out(more, write.style)))
+    yield NumberedStep(sentence, (table, *left_out(write.style, more, "move")))
 
 
 def _equivalence_class(result: Learning, write: Notation, climb: Climb) -> Iterator[Block]:
@@ -124,7 +125,7 @@ def _warnings(result: Learning, write: Notation) -> Iterator[Block]:
             (row(write.entry(at), sign, 0), f"from {float(n):.3g} {'case' if n == 1 else 'cases'}") for at, n in listed
         ]
         yield Tabular(tuple(lines))
-        yield from left_out(more, write.style)
+        yield from left_out(write.style, more, "zero")
 
 
 def _figures(result: Learning) -> Iterator[Block]:

@@ -19,7 +19,7 @@ from symbn.document.blocks import (
     bullets,
 )
 from symbn.document.breaking import breadth
-from symbn.document.math import Math, Word, big, call, joined, product, ratio, row
+from symbn.document.math import Math, Word, big, joined, product, ratio, row
 from symbn.engine.maxima import ArgMax
 from symbn.engine.plan.steps import Step
 from symbn.engine.problem import Problem
@@ -30,11 +30,17 @@ from symbn.questions.explaining import by_cells, undefined_blocks
 from symbn.questions.most_probable.maximising import Maximisation
 from symbn.questions.probability.explain import posterior
 from symbn.working import conditioning, derivation
-from symbn.working.brackets import times
 from symbn.working.conditioning import LeftSide
 from symbn.working.definitions import definition_steps, in_pieces, piecewise
-from symbn.working.elimination import abridged, can_substitute, order_sentence, summing_steps, worked_lines, worked_step
-from symbn.working.factors import Factors, Shown, World, relation
+from symbn.working.elimination import (
+    can_substitute,
+    definition,
+    order_sentence,
+    summing_steps,
+    worked_lines,
+    worked_step,
+)
+from symbn.working.factors import Factors, Shown, World, max_of_products, relation, sum_of_products, worked_cell
 from symbn.working.notation import Notation, count_text
 from symbn.working.pictures import question_figure
 from symbn.working.results import briefly, equation
@@ -60,11 +66,7 @@ class MaxFactors(Factors, frozen=True):
         return [big("max", self.write.index(v)) if v in self.maximised else sign for v, sign in pairs]
 
     def substituted(self, step: Step, world: World) -> Shown:
-        if not step.maximise:
-            return super().substituted(step, world)
-        terms = self.products(step, world)
-        products = (times(number.math for number in term) for term in terms)
-        return Shown(call("max", *products), all(number.exact for term in terms for number in term))
+        return (max_of_products if step.maximise else sum_of_products)(self.products(step, world))
 
 
 def explain(solved: Solved[Maximisation], style: Style) -> list[Block]:
@@ -184,7 +186,7 @@ def _total(result: Maximisation, best: Factors, name: Math) -> Iterator[Block]:
         )
         return
     barren = [v for v in best.selection.tables if v not in selection.tables]
-    dropped = (" The tables of ", best.write.named(barren), " sum to 1.") if barren else ""
+    dropped = (" That drops ", best.write.named(barren), ", since each row of a table sums to 1.") if barren else ""
     yield NumberedStep((sentence, dropped), (Equations((LeftSide(name).line(factors.nested()),)),))
     yield from summing_steps(factors, plan.steps[:-1])
     yield _last(factors, name, result.evidence, "total")
@@ -199,12 +201,14 @@ def _eliminating(result: Maximisation, factors: MaxFactors) -> Iterator[Block]:
             listed, left_out = write.style.cut(run, _STEPS_LISTED)
             more = f", and so are the last {left_out:,} steps" if left_out else ""
             sentence = f"{verb} {counted(len(run), 'variable')} in turn. The factors' tables are left out{more}."
-            yield NumberedStep(sentence, (bullets(_definition(factors, step) for step in listed),))
+            yield NumberedStep(sentence, (bullets(row(*definition(factors, step)) for step in listed),))
             continue
         for step in run:
             doing = (f"{verb} ", write.named(step.eliminated), ".")
             if maximise:
-                yield NumberedStep(doing, (_arg_max_table(factors, choices[step.result]),), _definition(factors, step))
+                yield NumberedStep(
+                    doing, (_arg_max_table(factors, choices[step.result]),), row(*definition(factors, step))
+                )
             else:
                 yield worked_step(factors, step, doing)
     if result.screened:
@@ -216,10 +220,6 @@ def _eliminating(result: Maximisation, factors: MaxFactors) -> Iterator[Block]:
         )
 
 
-def _definition(factors: Factors, step: Step) -> Math:
-    return row(factors.term(step.result), "=", product(*abridged(factors, factors.summed(step))))
-
-
 def _arg_max_table(factors: MaxFactors, choice: ArgMax) -> Block:
     write, step = factors.write, choice.step
     cells, substituting = factors.plan.cells(step.result), can_substitute(factors, step)
@@ -228,10 +228,7 @@ def _arg_max_table(factors: MaxFactors, choice: ArgMax) -> Block:
     rows: list[tuple[Cell, ...]] = []
     for world in factors.worlds(step.scope):
         value = factors.number(step.result, world)
-        worked = value.cell
-        if substituting:
-            terms = factors.substituted(step, world)
-            worked = row(terms.math, relation(terms, value), value.math)
+        worked = worked_cell(factors.substituted(step, world) if substituting else value, value)
         best = joined(",", (write.state(choice.variable, state) for state in _best_states(factors, choice, world)))
         rows.append((*(write.state(*pair) for pair in world.items()), worked, best))
     header = (*map(write.variable, step.scope), factors.term(step.result), big("arg max", write.index(choice.variable)))

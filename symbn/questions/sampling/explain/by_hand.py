@@ -6,7 +6,18 @@ from itertools import accumulate
 
 from symbn.algebra.formula import Exact
 from symbn.document import math
-from symbn.document.blocks import Block, Cell, Conclusion, Heading, Inline, NumberedStep, Paragraph, Tabular, chain
+from symbn.document.blocks import (
+    Block,
+    Cell,
+    Conclusion,
+    Equations,
+    Heading,
+    Inline,
+    Line,
+    NumberedStep,
+    Paragraph,
+    Tabular,
+)
 from symbn.document.math import Math, Numeral, Word, call, fenced, joined, ratio, row
 from symbn.errors import counted
 from symbn.graph.separation import blanket
@@ -17,7 +28,8 @@ from symbn.questions.sampling import OneSample
 from symbn.questions.sampling.by_hand import Counted, Replay
 from symbn.questions.sampling.estimands import estimands_of
 from symbn.questions.sampling.replay import FullConditional, GibbsStep, Sample, Variate
-from symbn.working.brackets import plus, times
+from symbn.working.brackets import plus
+from symbn.working.factors import Shown, as_given, shown, sum_of_products, vector, worked_cell, worked_line
 from symbn.working.notation import Notation
 from symbn.working.results import briefly, equation, outcomes, sides
 from symbn.working.style import Style
@@ -89,8 +101,8 @@ def _left_over(replay: Replay) -> list[Block]:
 
 def _cut(write: Notation, rows: Sequence[tuple[Cell, ...]]) -> tuple[tuple[Cell, ...], ...]:
     """The first rows of a long table, and a last one that says so."""
-    shown, more = write.style.cut(rows, _LINES_SHOWN)
-    return (*shown, (f"… {more:,} more", *[""] * (len(rows[0]) - 1))) if more else tuple(rows)
+    first, more = write.style.cut(rows, _LINES_SHOWN)
+    return (*first, (f"… {more:,} more", *[""] * (len(rows[0]) - 1))) if more else tuple(rows)
 
 
 def _sample_table(write: Notation, replay: Replay) -> Tabular:
@@ -99,25 +111,27 @@ def _sample_table(write: Notation, replay: Replay) -> Tabular:
     for number, sample in enumerate(replay.samples, 1):
         verdict: Cell = "kept" if sample.broken is None else "rejected"
         if weighted:
-            verdict = _weight(write, sample) if write.style.working else row(*write.outcome(sample.weight))
+            verdict = (
+                worked_cell(*_weight(write, sample)) if write.style.working else row(*write.outcome(sample.weight))
+            )
         rows.append((str(number), _world(write, sample.world), verdict))
     return Tabular(_cut(write, rows), ("", "Sample", "Weight" if weighted else ""), "r")
 
 
 def _working(write: Notation, replay: Replay) -> Iterator[Block]:
-    shown, more = write.style.cut(replay.samples, _SAMPLES_WORKED)
+    worked, more = write.style.cut(replay.samples, _SAMPLES_WORKED)
     if replay.steps:
         yield NumberedStep(
             ("Start from ", _world(write, replay.steps[0].conditional.world), ", and hold the evidence.")
         )
-        yield from (_gibbs_step(write, step) for step in replay.steps[: len(shown)])
+        yield from (_gibbs_step(write, step) for step in replay.steps[: len(worked)])
     elif replay.sampler.worlds is None:
-        yield from (_forward_step(write, replay, number, sample) for number, sample in enumerate(shown, 1))
+        yield from (_forward_step(write, replay, number, sample) for number, sample in enumerate(worked, 1))
     else:
         sentence, formula = "Keep the samples that agree with the evidence.", None
         if replay.sampler.kind == "weighting":
             sentence = "Weigh each sample by the probability of the evidence, given its parents."
-        if held := shown[0].held:
+        if held := worked[0].held:
             formula = row(Word("weight"), "=", math.product(*(write.table(each.variable) for each in held)))
         yield NumberedStep(sentence, (_sample_table(write, replay),), formula)
         return
@@ -132,7 +146,7 @@ def _forward_step(write: Notation, replay: Replay, number: int, sample: Sample) 
         body.append(Paragraph(("This contradicts ", write.event(sample.broken), ", so the sample is rejected.")))
     elif sample.held:
         names = math.product(*(_held_name(write, each) for each in sample.held))
-        body.append(chain(Word("weight"), names, _weight(write, sample)))
+        body.append(Equations((Line(Word("weight"), "=", names), worked_line(None, *_weight(write, sample)))))
     which = f"sample {number}" if len(replay.samples) > 1 else "the sample"
     rule = " Take the first state whose cumulative probability exceeds the random number." if number == 1 else ""
     return NumberedStep(f"Draw {which}, parents first.{rule}", tuple(body))
@@ -164,13 +178,11 @@ def _against(
     return cumulative, row(ends[at], "≤", write.number(number), "<", ends[at + 1])
 
 
-def _multiplied(write: Notation, factors: Sequence[Math], value: Exact) -> Math:
-    return row(times(factors), write.equals(value)) if len(factors) > 1 else write.number(value)
-
-
-def _weight(write: Notation, sample: Sample) -> Math:
-    factors = [write.number(each.total, write.model.table(each.variable).fractions) for each in sample.held]
-    return _multiplied(write, factors if sample.broken is None else [*factors, Numeral("0")], sample.weight)
+def _weight(write: Notation, sample: Sample) -> tuple[Shown, Shown]:
+    """The product of the evidence's entries, and its value."""
+    factors = [as_given(write, each.total, write.model.table(each.variable).fractions) for each in sample.held]
+    zero = [] if sample.broken is None else [Shown(Numeral("0"))]
+    return sum_of_products([factors + zero]), shown(write, sample.weight)
 
 
 def _blanket(write: Notation, found: FullConditional) -> list[Math]:
@@ -188,15 +200,11 @@ def conditional_step(write: Notation, found: FullConditional) -> NumberedStep:
     for (state, value), entries in zip(found.products.items(), found.entries, strict=True):
         tables = [model.table(entry.variable) for entry in entries]
         numbers = [table[entry.cell] for table, entry in zip(tables, entries, strict=True)]
-        factors = [write.number(number, table.fractions) for number, table in zip(numbers, tables, strict=True)]
+        factors = [as_given(write, number, table.fractions) for number, table in zip(numbers, tables, strict=True)]
         ruled_out = not value and all(numbers)
-        lines.append((write.value(variable, state), "ruled out" if ruled_out else _multiplied(write, factors, value)))
-    products, values = (
-        fenced(*map(write.number, each.values()), brackets="⟨⟩") for each in (found.products, found.shares)
-    )
-    normalised = row(left, "=", values)
-    if not all(map(write.is_exact, found.shares.values())):
-        normalised = row(left, "∝", products, ",", Word("so it is "), values)
+        worked = "ruled out" if ruled_out else worked_cell(sum_of_products([factors]), shown(write, value))
+        lines.append((write.value(variable, state), worked))
+    normalised = row(left, vector(shown(write, share) for share in found.shares.values()).ending)
     sentence = ("Only the tables that mention ", write.variable(variable), " matter. Multiply them, and normalise.")
     return NumberedStep(sentence, (Tabular(tuple(lines)), Paragraph(normalised)), formula)
 

@@ -17,6 +17,7 @@ from symbn.questions.sampling.explain import by_hand
 from symbn.questions.sampling.methods import LARGEST_R_HAT
 from symbn.questions.sampling.tally import Estimate
 from symbn.working.notation import Notation
+from symbn.working.results import left_out
 from symbn.working.style import Style
 
 _METHODS = {
@@ -91,8 +92,7 @@ def _working(write: Notation, result: Estimation, entries: list[tuple[Math, Esti
             yield NumberedStep(f"Keep the samples that agree with the evidence: {run.kept:,} of {run.samples:,}.")
     shown, more = write.style.cut(entries, _LINES_WORKED)
     lines = tuple((name, _quotient(each, run.log_scale, weighted, write.style.digits)) for name, each in shown)
-    rest = [Paragraph(f"And so on for {more:,} more.")] if more else []
-    yield by_hand.counting_step(weighted, Tabular(lines), *rest)
+    yield by_hand.counting_step(weighted, Tabular(lines), *left_out(write.style, more, "line"))
     yield _error(kind, weighted)
 
 

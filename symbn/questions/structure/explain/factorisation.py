@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from symbn.document.blocks import Block, Conclusion, Heading, Inline, NumberedStep, Paragraph, Tabular, bullets, chain
+from symbn.document.blocks import Block, Conclusion, Heading, NumberedStep, Paragraph, Tabular, bullets, chain
 from symbn.document.math import Math, Numeral, Word, call, fenced, joined, product, row, sup
 from symbn.questions.dispatch import Solved
 from symbn.questions.structure import Joint
@@ -12,18 +12,24 @@ from symbn.questions.structure.summary import free_in_table, free_numbers
 from symbn.working.brackets import plus
 from symbn.working.notation import Notation, count_text
 from symbn.working.pictures import question_figure
-from symbn.working.results import conclusion
+from symbn.working.results import conclusion, left_out
 from symbn.working.style import Style
 
 _LONGEST_CHAIN_RULE = 12
 _TABLES_LISTED = 60
 
 
-def explain(solved: Solved[Factorisation], style: Style) -> Iterator[Block]:
-    result, is_joint = solved.result, isinstance(solved.result.question, Joint)
-    yield Heading("The joint distribution" if is_joint else "The number of free parameters")
-    yield from question_figure(style, result.model)
-    yield from (_joint if is_joint else _parameters)(Notation(result.model, style), result.variables)
+def explain(solved: Solved[Factorisation], style: Style) -> list[Block]:
+    result, write = solved.result, Notation(solved.result.model, style)
+    figure = question_figure(style, result.model)
+    if not isinstance(result.question, Joint):
+        return [Heading("The number of free parameters"), *figure, *_parameters(write, result.variables)]
+    blocks = [*figure, *_joint(write, result.variables)]
+    if style.figures and style.working:
+        from symbn.working.given import with_given
+
+        blocks = with_given(write, result.question, blocks)
+    return [Heading("The joint distribution"), *blocks]
 
 
 def _joint(write: Notation, variables: list[int]) -> Iterator[Block]:
@@ -40,11 +46,10 @@ def _joint(write: Notation, variables: list[int]) -> Iterator[Block]:
             if at + len(decisions) > len(write.model.graph.parents[variable]):
                 drops.append(row(terms[-1], "=", write.table(variable)))
         yield NumberedStep(rule, (chain(left, product(*terms or [Numeral("1")])),))
-        yield (
-            NumberedStep(f"{local}.", (bullets(drops),))
-            if drops
-            else NumberedStep(f"{local}. Here there are no others.")
-        )
+        if drops:
+            yield NumberedStep(f"{local}.", (bullets(drops),))
+        else:
+            yield NumberedStep(f"{local}. Here there are no others.")
     elif write.style.working:
         yield NumberedStep(f"{rule} {local}, so only they stay after its bar. The unsimplified product is left out.")
     yield Conclusion((chain(left, product(*[*map(write.table, variables)] or [Numeral("1")])),))
@@ -63,11 +68,9 @@ def _parameters(write: Notation, variables: list[int]) -> Iterator[Block]:
                 combinations = row(model.definitions[v].free_rows, Word(f" for {model.definitions[v].kind}"))
             rows.append((write.table(v), combinations, row(model.sizes[v], "-", 1), count))
         table = Tabular(tuple(rows), ("Table", "Rows", "Free in a row", "Free numbers"), "lrrr")
-        total: Inline = "In all, ", row(plus(map(Numeral, counts)), "=", Numeral(count_text(free))), "."
-        if more:
-            total = f"The other {more:,} tables are left out."
+        total = Paragraph(("In all, ", row(plus(map(Numeral, counts)), "=", Numeral(count_text(free))), "."))
         sentence = "A table has a row for each combination of the parents' states, and each row sums to 1."
-        yield NumberedStep(sentence, (table, Paragraph(total)))
+        yield NumberedStep(sentence, (table, *(left_out(write.style, more, "table") or [total])))
         worlds, text = row(_powers(model.sizes[v] for v in variables), "-", 1), count_text(full)
         if model.decisions:
             worlds = row(fenced(worlds), "×", _powers(model.sizes[decision] for decision in model.decisions))

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from symbn.algebra.formula import Formula
 from symbn.algebra.scalar import Scalar
-from symbn.document.blocks import Block, Equations, Heading, Inline, Line, NumberedStep, Tabular
+from symbn.document.blocks import Block, Equations, Heading, Inline, NumberedStep, Tabular
 from symbn.document.math import Math, joined, product, row
 from symbn.engine.problem import Problem
 from symbn.model.events import Is, all_of
@@ -16,7 +16,7 @@ from symbn.questions.probability.explain import posterior
 from symbn.questions.structure import Independence
 from symbn.questions.structure.independence import Comparison, Independent
 from symbn.working.brackets import times
-from symbn.working.factors import Shown, World, relation, rounded, shown, sum_of_products
+from symbn.working.factors import Shown, World, rounded, shown, sum_of_products, worked_line
 from symbn.working.graphs import some
 from symbn.working.notation import Notation
 from symbn.working.pictures import question_figure
@@ -31,9 +31,10 @@ def explain(solved: Solved[Independent], style: Style) -> Iterator[Block]:
 
 
 def independence_blocks(problem: Problem, result: Independent, style: Style) -> Iterator[Block]:
+    """The heading, any working, and the conclusion."""
     write, question, witness = Notation(result.model, style), result.question, result.witness
     sides = some(write, question.left), some(write, question.right)
-    condition = _condition(write, question, {})
+    condition = condition_of(write, question, {})
     after = (" given ", joined(",", condition)) if condition else ()
     yield Heading(("Is ", sides[0], " independent of ", sides[1], *after, "?"))
     if style.working:
@@ -58,14 +59,14 @@ def independence_blocks(problem: Problem, result: Independent, style: Style) -> 
         yield conclusion(f"Independent in these tables{letters}{graph}.")
 
 
-def _condition(write: Notation, question: Independence, states: World) -> list[Math]:
+def condition_of(write: Notation, question: Independence, states: World) -> list[Math]:
     return write.events(question.given) + write.at(dict.fromkeys(question.each), states)
 
 
 def _terms(write: Notation, question: Independence, states: World) -> list[Math]:
     """P(x, y | z), P(x | z) and P(y | z); with no states, for the variables themselves."""
     parts = question.left + question.right, question.left, question.right
-    return [write.p(write.at(dict.fromkeys(part), states), _condition(write, question, states)) for part in parts]
+    return [write.p(write.at(dict.fromkeys(part), states), condition_of(write, question, states)) for part in parts]
 
 
 def _steps(result: Independent, write: Notation, added: list[Block]) -> Iterator[Block]:
@@ -91,22 +92,20 @@ def _steps(result: Independent, write: Notation, added: list[Block]) -> Iterator
 
 def _margins(result: Independent, write: Notation) -> NumberedStep:
     """Each side's probabilities, as sums of the joint's."""
-    sums: dict[Math, tuple[Scalar, list[Shown]]] = {}
+    sums: dict[Math, tuple[Scalar, list[list[Shown]]]] = {}
     for side in 1, 2:
         for each in result.rows:
             name = _terms(write, result.question, each.states)[side]
-            sums.setdefault(name, (each.left if side == 1 else each.right, []))[1].append(_brief(write, each.joint))
-    lines = []
-    for name, (value, terms) in sums.items():
-        added, total = sum_of_products([term] for term in terms), _brief(write, value)
-        lines.append(Line(name, relation(added), row(added.math, relation(added, total), total.math)))
+            _, terms = sums.setdefault(name, (each.left if side == 1 else each.right, []))
+            terms.append([_brief(write, each.joint)])
+    lines = (worked_line(name, sum_of_products(terms), _brief(write, value)) for name, (value, terms) in sums.items())
     return NumberedStep("Sum the joint down to each side.", (Equations(tuple(lines)),))
 
 
 def _row(write: Notation, comparison: Comparison) -> tuple[Inline, ...]:
     """The verdict is about the exact values, even where they are shown rounded."""
     joint, left, right, both = (_brief(write, value) for value in comparison[1:])
-    worked = row(times([left.math, right.math]), relation(left, right, both), both.math)
+    worked = row(times([left.math, right.math]), both.after(left, right))
     states = (write.state(variable, state) for variable, state in comparison.states.items())
     verdict = "equal" if comparison.joint == comparison.product else "differ"
     return (*states, joint.cell, worked, verdict)

@@ -1,11 +1,22 @@
 """A network built again in another order: the tests that chose each variable's parents, and the new tables."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product as combinations
 
+import numpy as np
 from msgspec.structs import replace
 
-from symbn.document.blocks import Block, Conclusion, Figure, Heading, Inline, NumberedStep, Paragraph, Tabular, bullets
+from symbn.document.blocks import (
+    Block,
+    Conclusion,
+    Equations,
+    Figure,
+    Heading,
+    Inline,
+    NumberedStep,
+    Paragraph,
+    Tabular,
+    bullets,
+)
 from symbn.graph.dag import Dag
 from symbn.graph.paths import open_path
 from symbn.model.model import Model
@@ -16,6 +27,7 @@ from symbn.questions.structure.summary import free_numbers
 from symbn.working.graphs import independence_math, path_math
 from symbn.working.notation import Notation, count_text
 from symbn.working.pictures import fits_a_page, network_picture
+from symbn.working.results import left_out, outcome_line
 from symbn.working.style import Style
 
 _VARIABLES_SHOWN = 40
@@ -26,7 +38,7 @@ def explain(solved: Solved[Rebuilding], style: Style) -> Iterator[Block]:
     result, model = solved.result, solved.problem.model
     write, order, numbers = Notation(model, style), result.question.order, result.numbers
     arcs, (shown, more) = sum(map(len, result.parents.values())), style.cut(order, _VARIABLES_SHOWN)
-    omitted = [Paragraph(f"The other {more:,} variables are left out.")] if more else []
+    omitted = left_out(style, more, "variable")
     yield Heading(("The network, built in the order ", write.variables(order)))
     if style.working:
         yield Paragraph(
@@ -71,12 +83,13 @@ def _tests(write: Notation, variable: int, parents: Sequence[int], earlier: Sequ
 
 def _tables(write: Notation, original: Model) -> NumberedStep:
     model, lines = write.model, []
-    for variable, parents in enumerate(model.graph.parents):
+    for variable in range(len(model.variables)):
         true, table = model.variables[variable].true, model.table(variable)
-        for given in combinations(*(range(model.sizes[parent]) for parent in parents)):
-            for state in range(model.sizes[variable]) if true is None else (true,):
-                lines.append((write.entry(Entry(variable, given, state)), *write.outcome(table[*given, state]), "")[:3])
+        for *given, state in np.ndindex(table.shape):
+            if true in (None, state):
+                entry = Entry(variable, tuple(given), state)
+                lines.append(outcome_line(write, write.entry(entry), table[entry.cell]))
     sentence = "Fill the tables by inference in the original network, which keeps the joint."
     if not all(table is not None and table.positive for table in original.tables):
         sentence += " Where the parents' states cannot happen together any row will do, and a new one is uniform."
-    return NumberedStep(sentence, (Tabular(tuple(lines)),))
+    return NumberedStep(sentence, (Equations(tuple(lines)),))

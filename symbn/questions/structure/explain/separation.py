@@ -3,25 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from symbn.catalogue import form_of
 from symbn.document.blocks import Block, Conclusion, Figure, Heading, Inline, NumberedStep, Paragraph, Tabular, bullets
 from symbn.document.figures import EdgeRole, NodeRole
-from symbn.document.math import Word, call, joined, row
-from symbn.engine.problem import Problem
+from symbn.document.math import call, joined, row
 from symbn.graph.dag import reachable
 from symbn.graph.elimination import interaction_graph
-from symbn.graph.moral import MoralGraph, moralise, shared_family
+from symbn.graph.moral import MoralGraph, moralise
 from symbn.graph.paths import Path, Triple, all_paths, frontier, open_path
 from symbn.model.questions import Separation
 from symbn.questions.dispatch import Solved
-from symbn.questions.structure import Separator
-from symbn.questions.structure.explain.independence import independence_blocks
-from symbn.questions.structure.separation import (
-    Connected,
-    MarkovBlanket,
-    MinimalSeparators,
-    Separated,
-    SmallestSeparator,
-)
+from symbn.questions.structure import Separators
+from symbn.questions.structure.explain.independence import condition_of, independence_blocks
+from symbn.questions.structure.separation import MarkovBlanket, Separated, Separating
 from symbn.working.graphs import (
     NODES_IN_A_PATH,
     braced,
@@ -31,8 +25,10 @@ from symbn.working.graphs import (
     marriages,
     moral_picture,
     path_math,
+    roles_of,
     set_figure,
     some,
+    unblockable,
 )
 from symbn.working.notation import Notation, there_are
 from symbn.working.pictures import captioned, fits_a_page, network_picture
@@ -48,41 +44,35 @@ _RULE = Paragraph(
 )
 
 
-_Result = Separated | Connected | MarkovBlanket | SmallestSeparator | MinimalSeparators
-
-
-def explain(solved: Solved[_Result], style: Style) -> Iterator[Block]:
-    write = Notation(solved.problem.model, style)
-    match result := solved.result:
-        case Separated():
-            return _either(solved.problem, result, write)
-        case Connected():
-            return _connection(solved.problem, result.separated, write)
+def explain(solved: Solved[Separated | MarkovBlanket | Separating], style: Style) -> Iterable[Block]:
+    result, write = solved.result, Notation(solved.result.model, style)
+    match result:
         case MarkovBlanket():
-            write = Notation(result.model, style)
             return _blankets(result, write) if result.question.variable is None else _blanket(result, write)
-        case SmallestSeparator():
-            return _separator(result, write)
-        case MinimalSeparators():
-            return _separators(result, write)
+        case Separating():
+            return _separating(result, write)
+        case Separated(numbers=numbers, path=path) if numbers is not None and path is not None:
+            blocks = independence_blocks(solved.problem, numbers, style)
+        case Separated():
+            blocks = _separation(result, write)
+    return _denied(result, blocks, write) if result.denied else blocks
 
 
-def _either(problem: Problem, result: Separated, write: Notation) -> Iterator[Block]:
-    if result.numbers is not None and result.path is not None:
-        return independence_blocks(problem, result.numbers, write.style)
-    return _separation(result, write)
-
-
-def _connection(problem: Problem, result: Separated, write: Notation) -> Iterator[Block]:
+def _denied(result: Separated, blocks: Iterable[Block], write: Notation) -> list[Block]:
     """The working is that of the independence which is denied."""
-    question, (_, *working, last) = result.question, _either(problem, result, write)
-    claim = independence_math(write, question.left, question.right, question.given, "not ⊥")
+    _, *working, last = blocks
+    assert isinstance(last, Conclusion)
     verdict = "Yes: they are d-connected. The arcs allow a dependence, though some tables have none."
-    if result.fields()["value"]:
+    if result.holds:
         verdict = "No: they are independent."
     elif result.numbers is not None:
         verdict = "Yes: they are dependent in these numbers."
-    yield from (Heading(claim), *working, conclusion(verdict, *(last.body if isinstance(last, Conclusion) else [last])))
+    question = result.question
+    claim = independence_math(write, question.left, question.right, question.given, "not ⊥")
+    if result.numbers is not None:
+        given = condition_of(write, result.numbers.question, {})
+        claim = row(some(write, question.left), "not ⊥", some(write, question.right), "|", joined(",", given))
+    return [Heading(claim), *working, conclusion(verdict, *last.body)]
 
 
 def _separation(result: Separated, write: Notation) -> Iterator[Block]:
@@ -205,13 +195,9 @@ def _by_moral_graph(question: Separation, moral: MoralGraph, write: Notation) ->
         lines.append(("Nothing connects ", some(write, left), " to ", some(write, right), ": d-separated."))
     body: list[Block] = [bullets(lines)]
     if write.style.figures:
-        picture = moral_picture(write.model, moral, roles=_roles(left + right, given), deleted=given)
+        picture = moral_picture(write.model, moral, roles=roles_of(left + right, given), deleted=given)
         body.append(Figure(picture, "The moralised ancestral graph."))
     return NumberedStep("Alternatively, use the moralised ancestral graph.", tuple(body))
-
-
-def _roles(asked: Iterable[int], grey: Iterable[int]) -> dict[int, NodeRole]:
-    return {**dict.fromkeys(asked, "query"), **dict.fromkeys(grey, "evidence")}
 
 
 def _paths_figure(question: Separation, paths: Sequence[Path], write: Notation) -> Block:
@@ -225,7 +211,7 @@ def _paths_figure(question: Separation, paths: Sequence[Path], write: Notation) 
             edges[(a, b) if a in dag.parents[b] else (b, a)] = "open" if path.open else "blocked"
     roles: dict[int, NodeRole] = {
         **dict.fromkeys(blocking, "blocked"),
-        **_roles(question.left + question.right, question.given),
+        **roles_of(question.left + question.right, question.given),
     }
     return captioned(network_picture(write.model, roles, edges), "given")
 
@@ -254,76 +240,47 @@ def _blankets(result: MarkovBlanket, write: Notation) -> Iterator[Block]:
     yield Conclusion(listed_lines(write, list(result.parts), line))
 
 
-def _separators(result: MinimalSeparators, write: Notation) -> Iterator[Block]:
+def _separating(result: Separating, write: Notation) -> Iterator[Block]:
     left, right, sets = result.question.left, result.question.right, result.sets
-    yield Heading(call("separators", some(write, left), some(write, right)))
-    if not sets:
-        yield _inseparable(result.question, write)
+    is_all = isinstance(result.question, Separators)
+    yield Heading(call(form_of(result.question).name, some(write, left), some(write, right)))
+    yield from set_figure(write, left + right, sets[0] if sets else (), "the first set" if is_all else "the separator")
+    if result.obstacle is not None:
+        kind = "observed" if write.model.hidden else "other"
+        yield conclusion((f"No set of {kind} variables separates them: ", unblockable(write, result.obstacle.nodes)))
         return
     if write.style.working:
         moral = _moral(write, left + right)
-        sentence = "A minimal separator disconnects the two in their moralised ancestral graph, with none to spare."
+        sentence = "Look for sets that disconnect the two in their moralised ancestral graph."
         yield NumberedStep(sentence, (bullets(_moral_lines(moral, write)),) if moral else ())
-        for each in filter(None, write.style.first(sets, _PATHS_LISTED)):
-            rows = []
-            for spared in write.style.first(each, _PATHS_LISTED):
-                path = open_path(write.model.graph, left, right, set(each) - {spared})
-                assert path is not None
-                rows.append((("without ", write.variable(spared)), (path_math(write, path.nodes), " is open")))
-            yield NumberedStep(
-                (independence_math(write, left, right, each), ", and none can go."), (Tabular(tuple(rows)),)
-            )
-    count = there_are(len(sets), "minimal separator")
-    hidden = " without a hidden variable." if write.model.hidden else "."
-    yield conclusion((count, hidden), *listed_lines(write, sets, lambda each: braced(write, each)))
+        yield from _none_to_spare(result, write) if is_all else _none_smaller(result, write)
+    if is_all:
+        hidden = " without a hidden variable." if write.model.hidden else "."
+        lines = listed_lines(write, sets, lambda each: braced(write, each))
+        yield conclusion((there_are(len(sets), "minimal separator"), hidden), *lines)
+    else:
+        statement = independence_math(write, left, right, sets[0])
+        yield conclusion(("A smallest separator is ", braced(write, sets[0]), ", so ", statement, "."))
 
 
-def _separator(result: SmallestSeparator, write: Notation) -> Iterator[Block]:
-    left, right, cut = result.question.left, result.question.right, result.cut
-    yield Heading(call("separator", some(write, left), some(write, right)))
-    yield from set_figure(write, left + right, cut.nodes if cut else (), "the separator")
-    if cut is None:
-        yield _inseparable(result.question, write)
+def _none_to_spare(result: Separating, write: Notation) -> Iterator[Block]:
+    left, right = result.question.left, result.question.right
+    for each in filter(None, write.style.first(result.sets, _PATHS_LISTED)):
+        rows = []
+        for spared in write.style.first(each, _PATHS_LISTED):
+            path = open_path(write.model.graph, left, right, set(each) - {spared})
+            assert path is not None
+            rows.append((("without ", write.variable(spared)), (path_math(write, path.nodes), " is open")))
+        yield NumberedStep((independence_math(write, left, right, each), ", and none can go."), (Tabular(tuple(rows)),))
+
+
+def _none_smaller(result: Separating, write: Notation) -> Iterator[Block]:
+    paths = result.disjoint
+    if not paths:
+        yield NumberedStep("No path connects them there, so nothing needs to be given.")
         return
-    if write.style.working:
-        moral = _moral(write, left + right)
-        sentence = "A smallest separator is a smallest set that disconnects the two in their moralised ancestral graph."
-        yield NumberedStep(sentence, (bullets(_moral_lines(moral, write)),) if moral else ())
-        yield from _cut_steps(cut.nodes, cut.paths, write)
-    statement = independence_math(write, left, right, cut.nodes)
-    yield conclusion(("A smallest separator is ", braced(write, cut.nodes), ", so ", statement, "."))
-
-
-def _cut_steps(nodes: Sequence[int], paths: Sequence[Sequence[int]], write: Notation) -> list[Block]:
-    if not nodes:
-        return [NumberedStep("No path connects them there, so nothing needs to be given.")]
-    listed, more = write.style.cut(paths, _PATHS_LISTED)
-    shown = [path_math(write, path, directed=False) for path in listed]
-    if more:
-        shown.append(Word(f"and {more:,} more"))
     bound = f"These {len(paths)} paths there share no inner variable, so at least {len(paths)} variables are needed."
     if len(paths) == 1:
         bound = "This path connects them there, so at least one variable is needed."
-    return [NumberedStep(bound, (bullets(shown),)), NumberedStep(("Deleting ", write.named(nodes), " leaves no path."))]
-
-
-def _inseparable(question: Separator, write: Notation) -> Block:
-    dag, left, right = write.model.graph, question.left, question.right
-    if (child := shared_family(dag, left, right)) is not None:
-        return conclusion(("No set of other variables separates them: ", _obstacle(child, left, right, write)))
-    path = open_path(dag, left, right, dag.ancestors(left + right).difference(left, right, write.model.hidden))
-    assert path is not None
-    why = " is open even when all their observed ancestors are given."
-    return conclusion(("No set of observed variables separates them: ", path_math(write, path.nodes), why))
-
-
-def _obstacle(child: int, left: Sequence[int], right: Sequence[int], write: Notation) -> Inline:
-    if both := [variable for variable in left if variable in right]:
-        return write.variable(both[0]), " is on both sides."
-    family = write.model.families[child][::-1]
-    ours, theirs = (next(variable for variable in family if variable in side) for side in (left, right))
-    if child in (ours, theirs):
-        return "the arc ", path_math(write, (ours, theirs)), " cannot be blocked."
-    name, collider = write.variable(child), path_math(write, (ours, child, theirs))
-    paths = collider, " and the paths down from ", name
-    return name, " is an ancestor of one of them, so no set blocks both ", *paths, "."
+    yield NumberedStep(bound, listed_lines(write, paths, lambda path: path_math(write, path, directed=False)))
+    yield NumberedStep(("Deleting ", write.named(result.sets[0]), " leaves no path."))

@@ -10,7 +10,7 @@ from symbn.questions.dispatch import Solved
 from symbn.questions.structure.vocabulary import MarkovProperty, Ordering, Relatives, Routes
 from symbn.working.graphs import arcs_text, braced, independence_math, listed_lines, names, path_math, set_figure, some
 from symbn.working.notation import Notation, between, there_are
-from symbn.working.results import conclusion
+from symbn.working.results import conclusion, left_out
 from symbn.working.style import Style
 
 _LINES = 60
@@ -30,27 +30,31 @@ def explain(solved: Solved[Relatives | Routes | Ordering | MarkovProperty], styl
 
 
 def _relatives(result: Relatives, write: Notation) -> Iterator[Block]:
-    question, dag, kind = result.question, write.model.graph, form_of(result.question).name
+    question, kind = result.question, form_of(result.question).name
     title, of = call(kind, *names(write, question.of)), some(write, question.of)
     yield Heading(title)
     yield from set_figure(write, question.of, result.variables, f"its {kind}")
     if write.style.working:
-        upward, once = isinstance(question, s.Parents | s.Ancestors), isinstance(question, s.Parents | s.Children)
-        reached, latest = set(question.of), list(question.of)
-        for turn in range(1 if once else write.style.most(_LINES)):
-            steps = [(v, w) for v in latest for w in (dag.parents if upward else dag.children)[v] if w not in reached]
-            if not steps and turn:
-                break
-            lead: Inline = ("The arcs ", "into " if upward else "out of ", of) if not turn else "One arc further"
-            yield NumberedStep((lead, ": ", arcs_text(write, [x[::-1] if upward else x for x in steps], "→"), "."))
-            latest = sorted({w for _, w in steps})
-            reached.update(latest)
-        else:
-            if not once:
-                yield Paragraph("The further steps are left out.")
+        yield from _following(question, write)
         if isinstance(question, s.Nondescendants):
             yield NumberedStep(("What is reached is a descendant. Take every other variable but ", of, "."))
     yield conclusion(row(title, "=", braced(write, result.variables)))
+
+
+def _following(question: s.Kin, write: Notation) -> Iterator[Block]:
+    """The arcs at the variables, and then those one arc further each time."""
+    dag, upward = write.model.graph, isinstance(question, s.Parents | s.Ancestors)
+    lead: Inline = "The arcs into " if upward else "The arcs out of ", some(write, question.of)
+    reached, latest = set(question.of), list(question.of)
+    for turn in range(write.style.most(_LINES)):
+        steps = [(v, w) for v in latest for w in (dag.parents if upward else dag.children)[v] if w not in reached]
+        if turn and (not steps or isinstance(question, s.Parents | s.Children)):
+            return
+        arcs = [step[::-1] for step in steps] if upward else steps
+        yield NumberedStep(("One arc further" if turn else lead, ": ", arcs_text(write, arcs, "→"), "."))
+        latest = sorted({w for _, w in steps})
+        reached.update(latest)
+    yield Paragraph("The further steps are left out.")
 
 
 def _routes(result: Routes, write: Notation) -> Iterator[Block]:
@@ -68,7 +72,7 @@ def _routes(result: Routes, write: Notation) -> Iterator[Block]:
 
 
 def _ordering(result: Ordering, write: Notation) -> Iterator[Block]:
-    asked, order = result.question.order, row(write.variables(result.order))
+    asked = result.question.order
     yield Heading(("Is ", write.variables(asked), " a topological order?") if asked else "A topological order")
     if write.style.working:
         yield Paragraph("In a topological order every variable comes after its parents.")
@@ -79,14 +83,13 @@ def _ordering(result: Ordering, write: Notation) -> Iterator[Block]:
             verdict = ("no: not ", write.named(late)) if late else "yes"
             rows.append((write.variable(variable), write.named(parents) or "none", verdict))
         yield Tabular(tuple(rows), ("Variable", "Parents", "All earlier?"))
-        if len(rows) < len(result.order):
-            yield Paragraph("The other variables are left out.")
+        yield from left_out(write.style, len(result.order) - len(rows), "variable")
     if result.backward:
         yield conclusion(("Not topological: the order goes against ", arcs_text(write, result.backward, "→"), "."))
+    elif asked:
+        yield conclusion("Topological: every arc points forwards.")
     else:
-        yield conclusion(
-            "Topological: every arc points forwards." if asked else ("A topological order is ", order, ".")
-        )
+        yield conclusion(("A topological order is ", write.variables(result.order), "."))
 
 
 def _markov(result: MarkovProperty, write: Notation) -> Iterator[Block]:

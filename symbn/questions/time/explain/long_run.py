@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from symbn.document.blocks import Block, Conclusion, Equations, Heading, Inline, Line, NumberedStep, Paragraph, Tabular
-from symbn.document.math import Math, Name, call, fenced, joined, node, product
-from symbn.model.events import ALWAYS, all_of
+from symbn.document.math import Math, Name, call, fenced, node, product, row
+from symbn.model.events import ALWAYS, all_of, conjuncts, variables_of
 from symbn.questions.dispatch import Solved
 from symbn.questions.explaining import undefined_blocks
 from symbn.questions.time import chain as c
@@ -38,10 +38,13 @@ def _working(write: Notation, result: LongRun) -> Iterator[Block]:
         yield Paragraph(f"The balance equations of {len(limit):,} states are left out.")
         return
     labels = [_label(write, world) for world in write.model.worlds(state)]
-    unknowns = [call(_PI, label) for label in labels]
+    unknowns = [row(_PI, label) if len(state) > 1 else call(_PI, label) for label in labels]
     cells = ([shown(write, entry).cell for entry in entries] for entries in result.transition)
     matrix = Tabular(tuple((label, *its) for label, its in zip(labels, cells, strict=True)), ("From", *labels))
-    yield NumberedStep("Write the transition matrix: the probability of going from each state to each.", (matrix,))
+    of = write.listed(
+        [Name(write.model.moments[v].base) if v in write.model.moments else write.variable(v) for v in state]
+    )
+    yield NumberedStep(("Write the transition matrix between the states of ", of, "."), (matrix,))
     lines = []
     for unknown, column in zip(unknowns, zip(*result.transition, strict=True), strict=True):
         terms = [(shown(write, p), source) for p, source in zip(column, unknowns, strict=True) if p]
@@ -51,11 +54,16 @@ def _working(write: Notation, result: LongRun) -> Iterator[Block]:
     yield NumberedStep(("A stationary distribution ", _PI, " is unchanged by one step, and sums to 1."), (balance,))
     which = " This is for the last row; the others go the same way." if question.each and result.start else ""
     yield NumberedStep(("Solve. ", _reason(write, result, labels), which), (worked(write, _PI, None, [], limit),))
-    if result.seen != ALWAYS or question.over != state or question.event != ALWAYS:
-        left = write.p(names(write, question.over) + write.events(all_of([question.event, result.seen])))
-        body = worked(write, left, None, [mixture(write, result.reading, limit)], c.mixed(limit, result.reading))
-        then = "" if result.seen == ALWAYS else " Then divide by the probability of what is seen there."
-        yield NumberedStep(("Weigh what each state leads to by ", _PI, f".{then}"), (body,))
+    asked = (*question.over, *variables_of(question.event))
+    if result.seen == ALWAYS and asked == state and (len(state) == 1 or question.event == ALWAYS):
+        return  # The answer is read straight off the solution.
+    early = all_of(part for part in conjuncts(question.given) if part not in conjuncts(result.seen))
+    head = names(write, question.over) + write.events(all_of([question.event, result.seen]))
+    left = write.p(head, write.evidence(early, question.actions) + write.at(question.each, result.row))
+    body = worked(write, left, None, [mixture(write, result.reading, limit)], c.mixed(limit, result.reading))
+    what = "what each state leads to in the next slice" if result.lags else "what follows from each state"
+    then = "" if result.seen == ALWAYS else " Then divide by the probability of what is seen there."
+    yield NumberedStep((f"Weigh {what} by ", _PI, f".{then}"), (body,))
 
 
 def _reason(write: Notation, result: LongRun, labels: list[Math]) -> Inline:
@@ -75,4 +83,5 @@ def _reason(write: Notation, result: LongRun, labels: list[Math]) -> Inline:
 
 def _label(write: Notation, world: dict[int, int]) -> Math:
     """States without the names of their variables, whose slice is no particular one."""
-    return joined(",", (Name(write.model.variables[variable].states[state]) for variable, state in world.items()))
+    states = [Name(write.model.variables[variable].states[state]) for variable, state in world.items()]
+    return states[0] if len(states) == 1 else fenced(*states)

@@ -14,12 +14,10 @@ from symbn.working.style import Style
 def explain(solved: Solved[Marginalised], style: Style) -> list[Block]:
     result, write = solved.result, Notation(solved.result.answer.model, style)
     plain = Solved(solved.problem, solved.question, solved.home, result.answer)
-    _, *rest = marginals.explain(plain, style._replace(figures=False, working=style.working and not result.chain))
-    if style.working and (chain := result.chain):
-        asked = set(map(chain.time, result.question.over))
-        rest = [*passing(write, chain, result.question.given, result.forward, result.backward, asked), *rest]
+    _, *rest = marginals.explain(plain, style._replace(figures=False, working=style.working and not result.passes))
+    working = passing(write, result.passes) if result.passes else ()
     figures = [Figure(drawn)] if style.figures and (drawn := chart(result)) else []
-    return [Heading(write.function(result.question)), *rest, *figures]
+    return [Heading(write.function(result.question)), *working, *rest, *figures]
 
 
 def chart(result: Marginalised) -> LineChart | None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from math import inf
 
-from symbn.document.blocks import Block, Conclusion, Equations, Line, Paragraph
-from symbn.document.math import Math, Word, fenced, product, row, sub
+from symbn.document.blocks import Block, Equations, Line, Paragraph
+from symbn.document.math import Math, Word, fenced, row, sub
 from symbn.model.events import Event, conjuncts, variables_of
 from symbn.questions.time.chain import Chain, Matrix, Vector
 from symbn.working.factors import Shown, relation, rounded, shown, sum_of_products, vector
@@ -17,35 +17,26 @@ def numbers(write: Notation, values: Vector) -> Shown:
     return vector(shown(write, value) for value in values)
 
 
-def side_by_side(*factors: Shown) -> Shown:
-    return Shown(product(*(each.math for each in factors)), all(each.exact for each in factors))
-
-
 def mixture(write: Notation, rows: Matrix, *weights: Vector) -> Shown:
     """⟨0.7, 0.3⟩ × 0.5 + ⟨0.3, 0.7⟩ × 0.5, without the terms whose weight is zero."""
     terms = zip(rows, *weights, strict=True)
     return sum_of_products([numbers(write, row), *(shown(write, w) for w in its)] for row, *its in terms if all(its))
 
 
-def around(answer: Sequence[Block], working: Iterable[Block]) -> list[Block]:
-    """A plain answer with the working before its conclusion."""
-    at = next(at for at, block in enumerate(answer) if isinstance(block, Conclusion))
-    return [*answer[:at], *working, *answer[at:]]
-
-
 def worked(write: Notation, left: Math, formula: Math | None, steps: Sequence[Shown], result: Vector) -> Equations:
     """left = formula = each step = the result, which is also given in decimals if it has fractions."""
-    lines = [Line(None, "=", formula)] if formula else []
-    last, decimals = [numbers(write, result)], vector(rounded(write, value) for value in result)
-    if not decimals.exact:
-        last = [*last, decimals] if last[0].exact else [decimals]
-    lines += [Line(None, relation(each), each.math) for each in (*steps, *last)]
-    return Equations((lines[0]._replace(left=left), *lines[1:]))
+    exact, decimals = numbers(write, result), vector(rounded(write, value) for value in result)
+    last = [exact] if decimals.exact else [decimals]
+    # An exact value is not equal to a rounded line above it.
+    if not decimals.exact and relation(*steps, exact) == "=":
+        last = [exact, decimals]
+    rights = [*([Shown(formula)] if formula else []), *steps, *last]
+    return Equations(tuple(Line(None if at else left, relation(each), each.math) for at, each in enumerate(rights)))
 
 
-def evidence(write: Notation, chain: Chain, given: Event, start: float = -inf, end: float = inf) -> list[Math]:
+def evidence(write: Notation, chain: Chain, start: float = -inf, end: float = inf) -> list[Math]:
     """The observations from one slice to another or, for more than a few, e with those slices below it."""
-    parts = sorted(conjuncts(chain.seen(given, start, end)), key=lambda part: chain.time(variables_of(part)[0]))
+    parts = sorted(conjuncts(chain.seen(start, end)), key=lambda part: chain.time(variables_of(part)[0]))
     if len(parts) <= _OBSERVATIONS_NAMED:
         return list(map(write.event, parts))
     ends = dict.fromkeys(max(chain.first, chain.time(variables_of(part)[0])) for part in (parts[0], parts[-1]))
@@ -57,11 +48,11 @@ def state_label(write: Notation, world: dict[int, int]) -> Math:
     return values[0] if len(values) == 1 else fenced(*values)
 
 
-def key(write: Notation, chain: Chain, time: int, given: Event) -> Block:
+def key(write: Notation, chain: Chain, time: int) -> Block:
     """What the entries of a vector are for."""
     labels = fenced(*(state_label(write, each) for each in chain.model.worlds(chain.state(time))), brackets="⟨⟩")
     text = "A vector has an entry for each state of its slice, as in ", labels, "."
-    if len(conjuncts(given)) <= _OBSERVATIONS_NAMED:
+    if len(conjuncts(chain.given)) <= _OBSERVATIONS_NAMED:
         return Paragraph(text)
     return Paragraph((*text, " ", sub("e", Word("i:j")), " is the evidence in slices i to j."))
 
