@@ -61,3 +61,9 @@ def test_without_tables_there_are_messages_but_no_value():
     answer = symbn.parse("A -> B -> C").ask("P(A | c) using jointree")
     assert answer.value is None
     assert "μ_{2 → 1}(B) = ψ₂(B)" in str(answer)
+
+
+def test_the_working_comes_before_the_answer_and_its_chart():
+    report = symbn.load("sprinkler").derive("P(R | W) with P(C) = p using jointree")
+    kinds = [type(block).__name__ for block in report.write(True).blocks]
+    assert kinds[-3:] == ["NumberedStep", "Conclusion", "Figure"]

@@ -1,6 +1,7 @@
 """Time slices, against the enumeration of a network that is unrolled here by hand."""
 
 import json
+import re
 from fractions import Fraction
 from itertools import product
 
@@ -289,3 +290,32 @@ def test_slices_stand_side_by_side():
     assert [cells[f"Rain[{time}]"] for time in range(5)] == [(0, time) for time in range(5)]
     assert cells["Umbrella[3]"] == (1, 3)
     assert WORLD.plot("series(Rain[1..3] | Umbrella[1..2])").content.series[0].x == (1, 2, 3)
+
+
+SEASONS = """
+P(Fair) = 0.5
+P(S[0]) = 0.4
+P(S[t] | S[t-1], Fair): T, T: 0.5; T, F: 0.9; F, T: 0.5; F, F: 0.2
+P(O[t] | S[t]): T: 0.8; F: 0.1
+"""
+
+
+def test_the_long_run_is_worked_from_the_given_tables():
+    working = symbn.load("umbrella_world").derive("P(Umbrella[inf])").text()
+    assert "P(Umbrella_∞) = ⟨0.9, 0.1⟩ × 0.5 + ⟨0.2, 0.8⟩ × 0.5" in working
+
+
+def test_the_long_run_keeps_its_evidence_and_tells_joint_states_apart():
+    working = symbn.parse(SEASONS).derive("P(S[inf] | O[1])").text(200)
+    assert "P(S_∞ | o₁) = ⟨1, 0⟩ × 225/886" in working
+    assert "never leaves {(T, T), (T, F)} and {(F, T), (F, F)}" in working
+
+
+def test_a_sensor_that_looks_back_is_read_from_the_slice_before():
+    net = symbn.parse("P(X[t] | X[t-1]): T: 0.9; F: 0.2\nSame[t] := X[t] = X[t-1]")
+    assert net.ask("P(Same[inf])").value == Fraction(2, 3) * Fraction(9, 10) + Fraction(1, 3) * Fraction(8, 10)
+
+
+def test_no_exact_value_is_said_to_equal_a_rounded_line():
+    working = symbn.load("umbrella_world").derive("MAP(Rain[1..2] | Umbrella[1..2])").text()
+    assert re.search(r"≈ [\d.]+/[\d.]+\n +≈ 0\.8", working)

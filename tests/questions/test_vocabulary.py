@@ -116,3 +116,8 @@ def test_children_and_blankets_reach_into_the_next_slice():
     assert "R[5]" in net.derive("blanket(R[4])", notation="plain").text().replace("R₅", "R[5]")
     with pytest.raises(symbn.SymbnError, match="without end"):
         net.descendants("R[4]")
+
+
+def test_a_denied_independence_keeps_its_context():
+    answer = symbn.load("asia").ask("tub not _|_ smoke | either = no")
+    assert str(answer).startswith("tub ⊥̸ smoke | either = no")
