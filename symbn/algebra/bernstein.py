@@ -9,7 +9,7 @@ rational function over a box", 2012).
 from collections.abc import Sequence
 from fractions import Fraction
 from math import comb, lcm
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ from symbn.algebra.refined import Bounds
 if TYPE_CHECKING:
     from flint import fmpq_mpoly
 
+S = TypeVar("S", bound=np.generic)
 Coefficients: TypeAlias = NDArray[np.object_]
 
 
@@ -54,11 +55,14 @@ def _from_powers(degree: int, low: Fraction, high: Fraction) -> Coefficients:
     return np.array([[int(entry * scale) for entry in row] for row in rows], object)
 
 
-def halves(array: Coefficients, axis: int) -> tuple[Coefficients, Coefficients]:
-    """De Casteljau's algorithm: the coefficients on the two halves of the box, still whole and in proportion."""
+def halves(array: NDArray[S], axis: int) -> list[NDArray[S]]:
+    """De Casteljau's algorithm: the coefficients on the two halves of the box. Whole ones stay so, in proportion."""
     level, left, right = np.moveaxis(array, axis, 0), [], []
+    divide = np.floor_divide if array.dtype == object else np.divide
+    if array.dtype == object:
+        level = np.multiply(level, 2 ** (len(level) - 1))
     while len(level):
-        left.append(level[0] * 2 ** (len(level) - 1))
-        right.append(level[-1] * 2 ** (len(level) - 1))
-        level = level[:-1] + level[1:]
-    return np.stack(left, axis), np.stack(right[::-1], axis)
+        left.append(level[0])
+        right.append(level[-1])
+        level = divide(np.add(level[:-1], level[1:]), 2)
+    return [np.stack(left, axis), np.stack(right[::-1], axis)]

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbn import limits
-from symbn.algebra.bernstein import Coefficients
+from symbn.algebra.bernstein import Coefficients, halves
 from symbn.algebra.clock import check_time
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -89,18 +89,8 @@ def halved(level: Level) -> Level | None:
         upper = lower.copy()
         lower[axis, 1] = upper[axis, 0] = lower[axis].mean(axis=0)
         parts += [lower, upper]
-        arrays += _halves(array.compress(steepest == axis, -1), axis)
+        arrays += halves(array.compress(steepest == axis, -1), axis)
     return _judged(np.concatenate(arrays, -1), Boxes(np.concatenate(parts, -1), depth + 1))
-
-
-def _halves(array: Floats, axis: int) -> list[Floats]:
-    """De Casteljau's algorithm, by averages, which cannot overflow."""
-    level, left, right = np.moveaxis(array, axis, 0), [], []
-    while len(level):
-        left.append(level[0])
-        right.append(level[-1])
-        level = (level[:-1] + level[1:]) / 2
-    return [np.stack(left, axis), np.stack(right[::-1], axis)]
 
 
 def levels(first: Level, open_share: Fraction) -> Iterator[Level]:

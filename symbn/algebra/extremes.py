@@ -1,6 +1,6 @@
 """The least value of a formula on a box: exactly where that can be had, and otherwise between proven bounds."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from heapq import heappop, heappush
 from itertools import count, product
@@ -47,41 +47,30 @@ def unbounded() -> SymbnError:
     return SymbnError("a denominator may be zero in this box, so no bound is proven", hint="Narrow the intervals.")
 
 
-class Candidate(NamedTuple):
-    """A point and its value. The value at the end or critical point that it stands for is from `low` to `high`."""
+def along(formula: Exact, name: str, low: Real, high: Real) -> Iterator[Extremum]:
+    """The ends and the critical points of a formula in one letter.
 
-    x: Real
-    value: Real
-    low: Real
-    high: Real
-
-
-def candidates(formula: Exact, name: str, low: Real, high: Real) -> list[Candidate]:
-    """The ends and the critical points of a formula in one letter."""
+    The exact value at a root of high degree takes a resultant that is far too long. So a fraction near it stands in,
+    once with a bound from below and once with a bound from above.
+    """
     span = Span(low, high)
     if any(map(span.holds, real_roots(parts(formula)[1]))):
         raise unbounded()
-    inner = filter(span.holds, real_roots(derivative(formula, name)))
-    return [_candidate(formula, x, span) for x in dict.fromkeys([low, *inner, high])]
+    for x in dict.fromkeys([low, *filter(span.holds, real_roots(derivative(formula, name))), high]):
+        if isinstance(x, Fraction) or len(x.coefficients) <= _EXACT_DEGREE + 1:
+            value = value_at(formula, x)
+            yield Extremum(value, value, {name: x})
+        else:
+            near = next(filter(span.holds, [x.bounds(64)[0].limit_denominator(10**12), *x.bounds(64)]))
+            yield from (Extremum(end, value_at(formula, near), {name: near}) for end in enclose(formula, x, _BITS))
 
 
-def _candidate(formula: Exact, x: Real, span: Span) -> Candidate:
-    """The exact value at a root of high degree takes a resultant that is far too long, so a fraction stands in."""
-    if isinstance(x, Fraction) or len(x.coefficients) <= _EXACT_DEGREE + 1:
-        value = value_at(formula, x)
-        return Candidate(x, value, value, value)
-    near = next(filter(span.holds, [x.bounds(64)[0].limit_denominator(10**12), *x.bounds(64)]))
-    return Candidate(near, value_at(formula, near), *enclose(formula, x, _BITS))
-
-
-def lowest(found: Sequence[Candidate], name: str) -> Extremum:
-    best = min(found, key=lambda each: by_size(each.value))
-    return Extremum(min((best.value, *(each.low for each in found)), key=by_size), best.value, {name: best.x})
-
-
-def highest(found: Sequence[Candidate], name: str) -> Extremum:
-    best = max(found, key=lambda each: by_size(each.value))
-    return Extremum(max((best.value, *(each.high for each in found)), key=by_size), best.value, {name: best.x})
+def extreme(options: Sequence[Extremum], pick: Callable[..., Real] = min) -> Extremum:
+    """The least of several or, by `max`, the greatest, with a bound that holds for them all."""
+    value = pick((each.value for each in options), key=by_size)
+    bounds = [each.bound for each in options]
+    bound = None if None in bounds else pick(value, *bounds, key=by_size)
+    return Extremum(bound, value, next(each.at for each in options if each.value == value))
 
 
 def least(formula: Exact, box: Box, allowed: _Allowed = lambda _: True) -> Extremum | None:
@@ -91,8 +80,8 @@ def least(formula: Exact, box: Box, allowed: _Allowed = lambda _: True) -> Extre
     if isinstance(formula, Fraction):
         return Extremum(formula, formula, corner)
     if len(names) == 1 and allowed(corner) and allowed(corner | {names[0]: box[names[0]][1]}):
-        along = lowest(candidates(formula, names[0], *box[names[0]]), names[0])
-        return along._replace(at={**corner, **along.at})
+        lowest = extreme(list(along(formula, names[0], *box[names[0]])))
+        return lowest._replace(at={**corner, **lowest.at})
     shape = shape_of(sides := over(formula, names))
     if max(shape) > _BERNSTEIN_DEGREE and formula.digits > _SLOPES_DIGITS:
         return _descend(formula, box, allowed, None)
@@ -113,12 +102,13 @@ def _subdivide(array: Coefficients, names: Sequence[str], box: Box, allowed: _Al
         for array, ends, depth in cells:
             work += array.size * (1 + abs(array).max().bit_length() // _BITS) + 100
             corners = array[tuple(slice(None, None, size - 1) for size in array.shape[:-1])].reshape(-1, 2).tolist()
-            for (above, below), point in zip(corners, product(*ends), strict=True):
-                if above and not below and allowed(dict(zip(names, point, strict=True))):
-                    raise unbounded()
-                if below and (best is None or Fraction(above, below) < best[0]):
-                    at = dict(zip(names, point, strict=True))
-                    best = (Fraction(above, below), at) if allowed(at) else best
+            for (above, below), corner in zip(corners, product(*ends), strict=True):
+                is_pole = above and not below
+                is_lower = below and (best is None or Fraction(above, below) < best[0])
+                if (is_pole or is_lower) and allowed(point := dict(zip(names, corner, strict=True))):
+                    if is_pole:
+                        raise unbounded()
+                    best = Fraction(above, below), point
             heappush(heap, (_lower_bound(array), next(number), array, ends, depth))
         bound, _, array, ends, depth = heappop(heap)
         if not curved or work > _WORK or (best is not None and best[0] - _CLOSE_ENOUGH * abs(best[0]) <= bound):

@@ -47,6 +47,7 @@ class Span(NamedTuple):
 
 
 UNIT = Span(Fraction(0), Fraction(1))
+EVERYWHERE = Span(None, None)
 
 
 def sign_changes(formulas: Iterable[Exact]) -> list[Real]:

@@ -6,39 +6,32 @@ from fractions import Fraction
 import numpy as np
 
 from symbn.algebra.functions import hyperbola
-from symbn.algebra.regions import Span
+from symbn.algebra.regions import EVERYWHERE
 from symbn.api.pictures import Picture
 from symbn.api.quantities import Quantity, number_of
-from symbn.document.figures import Chart
+from symbn.document.blocks import Figure
+from symbn.document.figures import Chart, HeatMap, LineChart
 from symbn.engine.evidence import refuse_impossible
 from symbn.engine.posing import pose
 from symbn.engine.problem import Problem, Settings
 from symbn.errors import SymbnError
 from symbn.language.questions import read_query
 from symbn.model import questions as q
-from symbn.model.events import Is, all_of
+from symbn.model.events import EACH, Is, all_of
 from symbn.model.model import Model
 from symbn.model.table import Entry
 from symbn.questions.clauses import refuse_unused, with_file_priors
-from symbn.questions.dispatch import observed
+from symbn.questions.decisions import ExpectedUtility
+from symbn.questions.dispatch import observed, require_identified, solve
 from symbn.questions.evidence import Findings
-from symbn.questions.evidence.explain.findings import finding_bars
-from symbn.questions.evidence.findings import findings
+from symbn.questions.explaining import blocks_of
 from symbn.questions.sensitivity import Range, Regions, Sensitivity, Solve, Spread
-from symbn.questions.sensitivity.bounds import bounds
-from symbn.questions.sensitivity.explain import charts, solving
-from symbn.questions.sensitivity.explain import regions as box_charts
-from symbn.questions.sensitivity.explain import spread as histograms
+from symbn.questions.sensitivity.explain.charts import function_chart
 from symbn.questions.sensitivity.function import function_of
-from symbn.questions.sensitivity.ranking import sensitivity
-from symbn.questions.sensitivity.regions import regions
-from symbn.questions.sensitivity.solving import solve_for
-from symbn.questions.sensitivity.spread import spread
+from symbn.questions.sensitivity.ranking import Ranking
 from symbn.questions.sensitivity.sweeps import sweep
 from symbn.questions.time import Course
-from symbn.questions.time.explain import series as time_series
-from symbn.questions.time.series import series
-from symbn.working.charts import formula_chart
+from symbn.working.charts import formula_chart, with_level
 from symbn.working.notation import Notation
 from symbn.working.style import Style
 
@@ -55,55 +48,50 @@ def plot(model: Model, question: str, threshold: Quantity | None = None) -> Pict
     query = read_query(model, question)
     refuse_unused(query.question, query.clauses)
     problem = with_file_priors(pose(model, query.clauses, Settings()), query.question)
-    chart = _chart(*observed(problem, query.question), None if threshold is None else number_of(threshold))
+    chart = _chart(problem, query.question)
     if chart is None:
         raise SymbnError("a chart needs a formula in one or two entries or letters", hint=_HINT)
-    return Picture(chart)
+    if threshold is None:
+        return Picture(chart)
+    if isinstance(query.question, Regions | Spread) or not isinstance(chart, LineChart | HeatMap):
+        raise SymbnError("this chart takes no threshold", hint="Leave it out.")
+    return Picture(with_level(chart, number_of(threshold)))
 
 
-def _chart(problem: Problem, question: q.Question, level: Fraction | None) -> Chart | None:
-    match question:
-        case Sensitivity():
-            if level is not None:
-                raise SymbnError("a tornado chart has no threshold", hint="Leave it out.")
-            ranking = sensitivity(problem, question)
-            if (chart := charts.tornado(Notation(problem.model, Style()), ranking)) is None:
-                if ranking.value:
-                    raise SymbnError("this answer is too large to plot", hint="Ask the question for its table.")
-                raise SymbnError("no entry has any effect on this answer, so there is nothing to plot")
-            return chart
-        case Findings() if level is None:
-            return finding_bars(Notation(problem.model, Style()), findings(problem, question))
-        case Course():
-            return time_series.chart(series(problem, question))
-        case Solve():
-            solved = solve_for(problem, question)
-            return solving.chart(solved, Notation(solved.function.problem.model, Style()), level)
-        case Regions() | Spread() if level is not None:
-            raise SymbnError("this chart takes no threshold", hint="Leave it out.")
-        case Spread():
-            return histograms.chart(spread(problem, question), Notation(problem.model, Style()))
-        case Regions():
-            found = regions(problem, question)
-            return box_charts.chart(found, Notation(found.function.problem.model, Style()))
-        case Range():
-            function = bounds(problem, question).function
-        case q.Derivative(of, by):
-            function = function_of(problem, of, by)
-        case q.Expression():
-            named = () if problem.clauses.symbols == "*" else problem.clauses.symbols
-            entries = {entry: name for name, entry in problem.model.symbols.items()}
-            letters = [unknown if isinstance(unknown, str) else entries[unknown] for unknown in named]
-            question = _single(problem.model, question)
-            if (swept := _swept(problem, question, letters, level)) is not None:
-                return swept
-            function = function_of(problem, question, letters)
-        case _:
-            return None
-    return charts.function_chart(function, Notation(function.problem.model, Style()), level)
+def _chart(problem: Problem, question: q.Question) -> Chart | None:
+    if isinstance(question, q.Expression):
+        return _formula_chart(*observed(problem, question))
+    if not isinstance(question, Sensitivity | Solve | Range | Regions | Spread | Findings | Course):
+        return None
+    solved = solve(problem, question)
+    *_, last = blocks_of(solved, Style(figures=True))
+    if isinstance(last, Figure) and isinstance(last.picture, Chart):
+        return last.picture
+    if isinstance(solved.result, Ranking):
+        if not solved.result.value:
+            raise SymbnError("no entry has any effect on this answer, so there is nothing to plot")
+        cause = "no step moves this answer, or it is too large to plot"
+        raise SymbnError(cause, hint="Try another `step`, or ask the question for its table.")
+    return None
 
 
-def _swept(problem: Problem, question: q.Expression, letters: list[str], level: Fraction | None) -> Chart | None:
+def _formula_chart(problem: Problem, question: q.Expression) -> Chart | None:
+    """That of a formula in what `in terms of` names. For a derivative, that of the formula which is differentiated."""
+    require_identified(problem.model, question)
+    if isinstance(question, q.Derivative):
+        function = function_of(problem, question.of, question.by)
+    else:
+        named = () if problem.clauses.symbols == "*" else problem.clauses.symbols
+        entries = {entry: name for name, entry in problem.model.symbols.items()}
+        letters = [unknown if isinstance(unknown, str) else entries[unknown] for unknown in named]
+        question = _single(problem.model, question)
+        if (swept := _swept(problem, question, letters)) is not None:
+            return swept
+        function = function_of(problem, question, letters)
+    return function_chart(function, Notation(function.problem.model, Style()))
+
+
+def _swept(problem: Problem, question: q.Expression, letters: list[str]) -> Chart | None:
     """One probability in entries of different rows needs no formula: nothing in it cancels, or ends between floats."""
     model, clauses = problem.model, problem.clauses
     rows = {model.symbols[name][:2] for name in letters if name in model.symbols}
@@ -119,11 +107,14 @@ def _swept(problem: Problem, question: q.Expression, letters: list[str], level: 
         # The last digits would make a flat line jagged.
         return [float(f"{value:.12g}") for value in found.tolist()]
 
-    return formula_chart(Notation(model, Style()), question, [(Span(None, None), values)], letters, level=level)
+    return formula_chart(Notation(model, Style()), question, [(EVERYWHERE, values)], letters)
 
 
 def _single(model: Model, question: q.Expression) -> q.Expression:
     """A bare Boolean stands for its true state."""
+    actions = question.actions if isinstance(question, ExpectedUtility) else ()
+    if any(state == EACH and model.variables[v].true is None for v, state in actions):
+        raise SymbnError("a chart shows one expected utility", hint="Name the action, as in EU(Act = take).")
     if not isinstance(question, q.Probability):
         return question
     truths = [Is(v, (true,)) for v in question.over if (true := model.variables[v].true) is not None]

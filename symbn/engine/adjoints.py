@@ -15,8 +15,7 @@ from symbn.algebra.formula import Formula
 from symbn.algebra.scalar import Numeric, Scalar
 from symbn.engine.evidence import condition, impossible_in, is_possible
 from symbn.engine.inference import Extension, Goal, infer, plan_for
-from symbn.engine.numeric.arithmetic import Arithmetic, Factor, divided, expand, sum_to
-from symbn.engine.numeric.integers import Integers
+from symbn.engine.numeric.arithmetic import Arithmetic, Factor, expand, sum_to
 from symbn.engine.plan.relevance import Selection, restrict, select
 from symbn.engine.plan.reverse import reverse
 from symbn.engine.plan.rewrite import SumProduct
@@ -157,21 +156,6 @@ def _opened(model: Model, entries: Collection[Entry]) -> Model:
     for variable, array in weights.items():
         tables[variable] = Table(array, model.table(variable).totals)
     return replace(model, tables=tuple(tables))
-
-
-class _GmpQuotients(Integers):
-    def quotients(self, numerator: Factor, denominator: Factor) -> Sequence[Scalar | None]:
-        from symbn.algebra import gmp
-
-        above, below, _ = self.align(numerator, denominator)
-        return divided(above, below, gmp.Rational)
-
-
-def on_gmp(done: ReversePass) -> ReversePass:
-    """An exact pass whose quotients are in GMP's rationals. For thousands of entries, Fractions are far too slow."""
-    from symbn.algebra import gmp
-
-    return done._replace(arithmetic=_GmpQuotients(), shares=list(map(gmp.Rational, done.shares)), rows={})
 
 
 class LinearFunctions(NamedTuple):

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from heapq import nlargest
+from heapq import nlargest, nsmallest
 from itertools import accumulate
 from math import inf, lcm, log2
 from typing import NamedTuple, cast
@@ -173,10 +173,10 @@ def combination(
 def sifted(
     model: Model, entries: Collection[Entry], terms: Sequence[tuple[ReversePass, Sequence[Fraction]]], count: int
 ) -> list[Entry]:
-    """The entries that may have the `count` largest slopes, from exact passes, each with a weight for its classes.
+    """The entries with the `count` largest slopes, from exact passes, each with a weight for its classes.
 
-    A slope that is a tiny difference of two adjoints is lost in floats. Here it is found in integers, and only its
-    logarithm is kept: reducing a fraction for every entry would take most of a ranking's time.
+    A slope that is a tiny difference of two adjoints is lost in floats. Here it is found in integers, and logarithms
+    rule most entries out: reducing a fraction for each would take most of a ranking's time.
     """
     from symbn.algebra import gmp
 
@@ -185,27 +185,29 @@ def sifted(
         common = lcm(*(int(weight.denominator) for weight in weights))
         whole = [gmp.Integer(weight.numerator * (common // weight.denominator)) for weight in weights]
         scaled.append((done, np.array(whole, object), common * gmp.Integer(done.total.array.item())))
-    slopes: dict[int, tuple[Array, float]] = {}
+    slopes: dict[int, tuple[Array, int]] = {}
     for variable in {entry.variable for entry in entries}:
         free, below = np.zeros((), object), gmp.Integer(1)
         for done, whole_weights, divisor in scaled:
             if (adjoint := done.adjoints.get(variable)) is not None:
-                sizes, states = (*done.selection.model.sizes, len(done.shares)), done.selection.states
-                full = expand(adjoint, (*model.families[variable], done.axis), sizes, states)
+                shape, states = (*done.selection.model.sizes, len(done.shares)), done.selection.states
+                full = expand(adjoint, (*model.families[variable], done.axis), shape, states)
                 ratio = gmp.Rational(cast(int, done.total.scale), cast(int, adjoint.scale))
                 part, own = (full.array @ whole_weights) * ratio.numerator, divisor * ratio.denominator
                 free, below = (free * own + part * below, below * own) if free.ndim else (part, own)
         table = model.table(variable)
-        slopes[variable] = free * table.totals - (free * table.weights).sum(axis=-1, keepdims=True), log2(int(below))
-    logs = {}
+        slopes[variable] = free * table.totals - (free * table.weights).sum(axis=-1, keepdims=True), below
+    sizes, certain = {}, []
     for entry in entries:
-        table, (above, bits) = model.table(entry.variable), slopes[entry.variable]
-        # The row of an entry that is 1 has no proportions to keep, so that entry is always worked in full.
+        table, (above, below) = model.table(entry.variable), slopes[entry.variable]
         if rest := int(table.totals[entry.row][0]) - int(table.weights[entry.cell]):
-            slope = abs(int(above[entry.cell]))
-            logs[entry] = log2(slope) - bits - log2(rest) if slope else -inf
+            sizes[entry] = abs(above[entry.cell]), below * rest
+        else:  # The row of an entry that is 1 has no proportions to keep, so that entry is always worked in full.
+            certain.append(entry)
+    logs = {entry: log2(int(top)) - log2(int(bottom)) if top else -inf for entry, (top, bottom) in sizes.items()}
     least = min(nlargest(count, logs.values()), default=-inf)
-    return [entry for entry in entries if logs.get(entry, inf) >= least - 1e-6]
+    near = [entry for entry in sizes if logs[entry] >= least - 1e-6]
+    return nsmallest(count, near, key=lambda entry: (-gmp.Rational(*sizes[entry]), entry)) + certain
 
 
 def may_reach(layout: SensitivitySet, done: ReversePass, level: Numeric, *, equal: bool) -> Array:

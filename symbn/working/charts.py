@@ -16,7 +16,7 @@ from symbn.algebra.roots import Real, bounds_of, sign_at
 from symbn.algebra.scalar import Numeric
 from symbn.document import render
 from symbn.document.blocks import Block, Figure
-from symbn.document.figures import Axis, Chart, HeatMap, LineChart, Point, Series
+from symbn.document.figures import Axis, Chart, HeatMap, LineChart, Point, Series, Swing, Tornado
 from symbn.document.math import Math
 from symbn.model.letters import entries_in, formulas_in, is_probability
 from symbn.model.model import Model
@@ -28,7 +28,10 @@ from symbn.working.results import short
 Plottable: TypeAlias = Exact | Callable[[Sequence[Sequence[Fraction]]], list[float]]
 """A formula, or a function that gives its values at some points."""
 
+BARS = 20
 _LONGEST_LABEL = 60
+_COUNTS = 20
+"""How far a chart goes for the n of 1/n."""
 
 
 def label(math: Math, longest: int = 2 * _LONGEST_LABEL) -> str:
@@ -89,10 +92,9 @@ def curve(
     name: str,
     pieces: Sequence[tuple[Span, Plottable]],
     interval: Bounds | None = None,
-    level: Fraction | None = None,
     marks: Sequence[Real] = (),
 ) -> LineChart:
-    """A formula in one letter, with the current point, and where it crosses a level."""
+    """A formula in one letter, with the current point and some marked ones."""
     model, crossings = write.model, [bounds_of(mark, 64)[0] for mark in marks]
     low, high = interval or _extent(model, name, crossings)
     # A hyperbola bends most near an end, so the points crowd there.
@@ -103,22 +105,15 @@ def curve(
     for span, formula in pieces:
         inside = list(filter(span.holds, xs))
         ys.update(zip(inside, _values(model, formula, (name,), [[x] for x in inside]), strict=True))
-    series = [Series("", tuple(map(plotted, xs)), tuple(ys.values()))]
+    line = Series("", tuple(map(plotted, xs)), tuple(ys.values()))
     points = [Point(plotted(x), ys[x], f"now ({plotted(x):.4g}, {ys[x]:.4g})") for x in here]
     points += [Point(plotted(x), ys[x], f"{plotted(x):.4g}") for x in crossings[:6] if x not in here]
-    if level is not None:
-        series.append(Series("", (plotted(low), plotted(high)), (plotted(level),) * 2, style="reference"))
     drawn = tuple(point for point in points if not np.isnan(point.y))
-    return LineChart(axis_of(write, name, (low, high)), Axis(label(short(write, of))), tuple(series), drawn)
+    return LineChart(axis_of(write, name, (low, high)), Axis(label(short(write, of))), (line,), drawn)
 
 
-def two_way(
-    write: Notation,
-    of: Expression,
-    names: tuple[str, ...],
-    formula: Plottable,
-    box: Mapping[str, Bounds] = {},
-    level: Fraction | None = None,
+def _map(
+    write: Notation, of: Expression, names: tuple[str, ...], formula: Plottable, box: Mapping[str, Bounds]
 ) -> HeatMap:
     model, ends = write.model, [box.get(name) or _extent(write.model, name) for name in names]
     xs, ys = ([low + (high - low) * Fraction(n, 80) for n in range(81)] for low, high in ends)
@@ -132,13 +127,8 @@ def two_way(
         tuple(map(plotted, ys)),
         tuple(tuple(values[at : at + len(xs)]) for at in range(0, len(values), len(xs))),
         label(short(write, of)),
-        None if level is None else plotted(level),
-        (Point(plotted(here[0]), plotted(here[1]), "now"),) if inside else (),
+        points=(Point(plotted(here[0]), plotted(here[1]), "now"),) if inside else (),
     )
-
-
-_COUNTS = 20
-"""How far a chart goes for the n of 1/n."""
 
 
 def formula_chart(
@@ -147,15 +137,31 @@ def formula_chart(
     pieces: Sequence[tuple[Span, Plottable]],
     names: Sequence[str],
     box: Mapping[str, Bounds] = {},
-    level: Fraction | None = None,
-) -> Chart | None:
+) -> LineChart | HeatMap | None:
     """The curve for one letter and the map for two; nothing for more."""
     letters = letters_of(*(formula for _, formula in pieces if isinstance(formula, Exact)))
     names = list(dict.fromkeys([*names, *letters]))
     box = {name: ends for name, ends in box.items() if ends[0] < ends[1]}
     if len(names) == 1:
-        return curve(write, of, names[0], pieces, box.get(names[0]), level)
-    return two_way(write, of, tuple(names), pieces[0][1], box, level) if len(names) == 2 else None
+        return curve(write, of, names[0], pieces, box.get(names[0]))
+    return _map(write, of, tuple(names), pieces[0][1], box) if len(names) == 2 else None
+
+
+def with_level(chart: LineChart | HeatMap, level: Fraction) -> Chart:
+    """The chart with one level: a dashed line across a curve, or a contour on a map."""
+    if isinstance(chart, HeatMap):
+        return chart._replace(threshold=plotted(level))
+    lines = [line for line in chart.series if line.style != "reference"]
+    xs = [x for line in lines for x in line.x]
+    return chart._replace(series=(*lines, Series("", (min(xs), max(xs)), (plotted(level),) * 2, style="reference")))
+
+
+def tornado(write: Notation, of: Math, base: float, swings: Sequence[Swing], legend: tuple[str, str]) -> Tornado:
+    """The widest bars, widest first."""
+    ordered = sorted(
+        swings, key=lambda each: min(base, each.at_low, each.at_high) - max(base, each.at_low, each.at_high)
+    )
+    return Tornado(Axis(label(of)), base, tuple(write.style.first(ordered, BARS)), legend)
 
 
 def figures(chart: Chart | None) -> list[Block]:

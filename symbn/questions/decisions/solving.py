@@ -106,21 +106,19 @@ class Alternatives(NamedTuple):
 
     question: ExpectedUtility
     model: Model
-    each: Sequence[Decision]
-    actions: Sequence[Actions]
+    each: Mapping[Actions, Decision]
 
     @property
     def headline(self) -> Decision | None:
         true = tuple((v, self.model.variables[v].true if s == EACH else s) for v, s in self.question.actions)
-        return next((each for each, actions in zip(self.each, self.actions, strict=True) if actions == true), None)
+        return next((each for actions, each in self.each.items() if actions == true), None)
 
     @property
     def value(self) -> Scalar | None:
         return None if self.headline is None else self.headline.value
 
     def fields(self) -> Fields:
-        pairs = zip(self.actions, self.each, strict=True)
-        rows: list[Fields] = [{"event": self.model.labels(a), "given": {}, "value": each.value} for a, each in pairs]
+        rows = [{"event": self.model.labels(a), "given": {}, "value": each.value} for a, each in self.each.items()]
         return ({"value": None, "policy": None} if self.headline is None else self.headline.fields()) | {"rows": rows}
 
 
@@ -131,10 +129,8 @@ def decide(problem: Problem, question: DecisionQuestion) -> Decision | Alternati
     model = problem.model
     if model.cells(v for v, state in question.actions if state == EACH) > limits.LISTED:
         raise LimitError(f"EU(...) has more than {limits.LISTED:,} settings, the limit", hint="Give some an action.")
-    settings = list(product(*([(v, a) for a in range(model.sizes[v]) if s in (a, EACH)] for v, s in question.actions)))
-    return Alternatives(
-        question, model, [_decide(problem, ExpectedUtility(a, question.given)) for a in settings], settings
-    )
+    settings = product(*([(v, a) for a in range(model.sizes[v]) if s in (a, EACH)] for v, s in question.actions))
+    return Alternatives(question, model, {a: _decide(problem, ExpectedUtility(a, question.given)) for a in settings})
 
 
 def _decide(problem: Problem, question: DecisionQuestion) -> Decision:

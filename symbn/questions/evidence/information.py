@@ -10,8 +10,7 @@ import numpy as np
 from symbn import limits
 from symbn.algebra.bits import bits
 from symbn.algebra.formula import Formula
-from symbn.algebra.refined import Refined
-from symbn.algebra.scalar import Numeric, Scalar
+from symbn.algebra.scalar import Numeric, Scalar, decimal_text
 from symbn.engine.evidence import condition
 from symbn.engine.plan.steps import Scope
 from symbn.engine.problem import Problem
@@ -101,10 +100,12 @@ def quotient(above: Sequence[Fraction], below: Sequence[Fraction]) -> Fraction:
 def information(problem: Problem, question: Entropy | MutualInformation) -> Information | Informants:
     """H(X | Z) = Σ P(x, z) log P(z)/P(x, z), and I(X; Y | Z) = Σ P(x, y, z) log P(x, y, z) P(z)/(P(x, z) P(y, z))."""
     problem = problem.exactly()  # The terms of a small sum cancel, so floats would seldom settle its digits.
-    others = question.others if isinstance(question, MutualInformation) else ()
-    if others is None:
-        assert isinstance(question, MutualInformation)
-        return _informants(problem, question)
+    if isinstance(question, Entropy):
+        return _in_bits(problem, question, ())
+    return _informants(problem, question) if question.others is None else _in_bits(problem, question, question.others)
+
+
+def _in_bits(problem: Problem, question: Entropy | MutualInformation, others: Scope) -> Information:
     scope, model = _union(question.over, others, question.each), problem.model
     solved = solve(problem, Probability(over=scope, given=question.given, actions=question.actions))
     if not (values := row_values(solved.result)):
@@ -137,8 +138,7 @@ def _informants(problem: Problem, question: MutualInformation) -> Informants:
     if (count := model.cells(_union(question.over, question.each))) > limits.TARGET_STATES:
         cause = f"I(…; *) takes a pass for each of {count:,} joint states, and the limit is {limits.TARGET_STATES:,}"
         raise LimitError(cause, hint="Ask about fewer variables at once, or give those after the bar their states.")
-    target = information(problem, Entropy(question.over, given, actions, question.each))
-    assert isinstance(target, Information)
+    target = _in_bits(problem, Entropy(question.over, given, actions, question.each), ())
     scope, shares = target.formula.joint
     conditioned, observed = condition(model, given, actions)
     known = {variable for variable, states in observed.items() if len(states) == 1}
@@ -159,7 +159,5 @@ def _informants(problem: Problem, question: MutualInformation) -> Informants:
             table.update({(*cell, state): share * p for state, p in enumerate(found.values[variable])})
     sums = {v: _mutual(JointTable((*scope, v), _positive(model, table)), question, (v,)) for v, table in cells.items()}
     rows = [(variable, sums[variable].total() if variable in sums else Fraction(0)) for variable in open_]
-    rows.sort(
-        key=lambda row: Fraction(row[1].rounded_text(30)) if isinstance(row[1], Refined) else row[1], reverse=True
-    )
+    rows.sort(key=lambda row: Fraction(decimal_text(row[1], 30)), reverse=True)
     return Informants(question, model, target, rows, sums.get(rows[0][0]) if rows else None)

@@ -9,7 +9,7 @@ from math import prod
 from typing import Literal, NamedTuple, TypeAlias
 
 from symbn.algebra.clock import check_time, time_limit
-from symbn.algebra.extremes import Box, Candidate, Extremum, candidates, highest, least, lowest, unbounded
+from symbn.algebra.extremes import Box, Extremum, along, extreme, least, unbounded
 from symbn.algebra.formula import Exact, Formula, letter
 from symbn.algebra.functions import letters_of, parts
 from symbn.algebra.interval import Interval, UndecidedError
@@ -102,8 +102,9 @@ def _bounds(problem: Problem, question: Range) -> Bounded:
     tried: list[tuple[Sequence[Real], Real]] = []
     if len(box) == 1:
         ((name, interval),) = box.items()
-        points = list(dict.fromkeys(_along(function, name, *interval)))
-        tried, found = [([point.x], point.value) for point in points], [lowest(points, name), highest(points, name)]
+        points = _along(function, name, *interval)
+        tried = list(dict.fromkeys(((point.at[name],), point.value) for point in points))
+        found = [extreme(points, min), extreme(points, max)]
     else:
         found = _extremes(function.formula, box, tied)
         if any(each.bound != each.value for each in found):
@@ -130,13 +131,13 @@ def _rows(model: Model, given: Mapping[Unknown, Bounds]) -> Iterator[_VariedRow]
         yield (entries[:-1], entries[-1]) if whole and len(entries) > 1 else (entries, None)
 
 
-def _along(function: SensitivityFunction, name: str, low: Fraction, high: Fraction) -> list[Candidate]:
-    found = []
+def _along(function: SensitivityFunction, name: str, low: Fraction, high: Fraction) -> list[Extremum]:
+    found: list[Extremum] = []
     for span, formula in function.pieces:
         start = low if span.low is None else max(low, span.low, key=by_size)
         end = high if span.high is None else min(high, span.high, key=by_size)
         if compare(start, end) <= 0:
-            found += candidates(formula, name, start, end)
+            found += along(formula, name, start, end)
     if not found:
         raise unbounded()
     return found
@@ -200,9 +201,7 @@ def _least(formula: Exact, box: Box, tied: Sequence[_RowSum]) -> Extremum:
         options = [least(formula, box, allowed)]
     if not (found := [option for option in options if option is not None]):
         raise SymbnError("no bound could be proven for so many entries of one row", hint="Vary fewer of them.")
-    best = min(found, key=lambda option: by_size(option.value))
-    proven = [option.bound for option in found if option.bound is not None]
-    return best._replace(bound=min(proven, key=by_size) if len(proven) == len(found) else None)
+    return extreme(found)
 
 
 def _extremes(formula: Exact, box: Box, tied: Sequence[_RowSum]) -> list[Extremum]:

@@ -44,8 +44,9 @@ class Candidates(NamedTuple):
     def one_by_one(self) -> Iterator[Unknown]:
         """Those that take an inference each."""
         yield from self.letters
-        for variable, offered in () if self.by_passes else self.cells.items():
-            yield from (Entry(variable, tuple(row), state) for *row, state in np.argwhere(offered).tolist())
+        if not self.by_passes:
+            for variable, offered in self.cells.items():
+                yield from (Entry(variable, tuple(row), state) for *row, state in np.argwhere(offered).tolist())
 
     def current(self, unknown: Unknown) -> Fraction | Formula:
         if isinstance(unknown, str):
@@ -60,13 +61,13 @@ class Candidates(NamedTuple):
 
     def fields(self, unknown: Unknown) -> Fields:
         """A number in a row of JSON: as text, and by its own state and its parents'."""
-        model, event, given = self.problem.model, [], []
+        model, kind, event, given = self.problem.model, "letter", [], []
         if isinstance(unknown, Entry):
             kind = "weight" if unknown.variable in self.owners else "entry"
             *given, own = zip(model.families[unknown.variable], unknown.cell, strict=True)
             event = [own]
-        elif (kind := "utility" if unknown in self.payoffs else "letter") == "utility":
-            at, cell = self.payoffs[unknown]
+        elif unknown in self.payoffs:
+            kind, (at, cell) = "utility", self.payoffs[unknown]
             given = list(zip(model.utilities[at].parents, cell, strict=True))
         states = {"event": model.labels(event), "given": model.labels(given)}
         return {"entry": self.text(unknown), "kind": kind, **states, "current": self.current(unknown)}
@@ -82,26 +83,13 @@ def is_in_probabilities(model: Model, formula: Expression) -> bool:
 def candidates_for(problem: Problem, formula: Expression) -> Candidates:
     model, over = problem.model, problem.clauses.over
     by_passes, letters = is_in_probabilities(model, formula), _letters(problem)
-    named = [each for each in over if isinstance(each, int)]
     if model.at_infinity:  # It depends on every slice at once, so only what they share can vary.
         if not letters or not all(isinstance(each, str) for each in over):
             hint = "Write the entry as a letter, and give it a value with `let`."
             raise SymbnError("only letters can vary in a question about the slice inf", hint=hint)
         return Candidates(problem, {}, letters, [], {}, {}, by_passes)
-    cells, gates = {}, []
-    for variable in named if over else own_variables(model):
-        if isinstance(table := model.tables[variable], Table) and variable not in model.in_joints:
-            if not over and _is_gate(problem.lettered.table(variable)):
-                gates.append(variable)
-            else:
-                cells[variable] = _listed(model, variable, table)
-        elif over and not isinstance(table, NoisyMax):
-            raise _fixed(model, variable)
-    for entry in (each for each in over if isinstance(each, Entry)):
-        if entry.variable in model.definitions:
-            raise _fixed(model, entry.variable)
-        cells.setdefault(entry.variable, np.zeros(model.table(entry.variable).shape, bool))[entry.cell] = True
-    noisy = [v for v, its in model.definitions.items() if isinstance(its, NoisyMax) and (not over or v in named)]
+    cells, gates = _entries(problem)
+    noisy = [v for v, its in model.definitions.items() if isinstance(its, NoisyMax) and (not over or v in over)]
     owners = dict(enumerate((v for v in noisy for _ in model.definitions[v].parts), len(model.variables)))
     if noisy:
         problem = problem._replace(model=_with_weights(model, noisy), lettered=_with_weights(problem.lettered, noisy))
@@ -117,6 +105,26 @@ def candidates_for(problem: Problem, formula: Expression) -> Candidates:
     return Candidates(problem, cells, [*letters, *payoffs], gates, owners, payoffs, by_passes)
 
 
+def _entries(problem: Problem) -> tuple[dict[int, Array], list[int]]:
+    """The entries of each table that are offered, and the gates, which are left out unless `over` names them."""
+    model, over = problem.model, problem.clauses.over
+    cells, gates = {}, []
+    for variable in [each for each in over if isinstance(each, int)] if over else own_variables(model):
+        table = model.tables[variable]
+        if isinstance(table, Table) and variable not in model.in_joints:
+            if not over and _is_gate(problem.lettered.table(variable)):
+                gates.append(variable)
+            else:
+                cells[variable] = _listed(model, variable, table)
+        elif over and not isinstance(table, NoisyMax):
+            raise _fixed(model, variable)
+    for entry in (each for each in over if isinstance(each, Entry)):
+        if entry.variable in model.definitions:
+            raise _fixed(model, entry.variable)
+        cells.setdefault(entry.variable, np.zeros(model.table(entry.variable).shape, bool))[entry.cell] = True
+    return cells, gates
+
+
 def _letters(problem: Problem) -> list[str]:
     """The letters that `over` names, or all that have a number of their own, and not a formula in others."""
     over, changes = problem.clauses.over, dict(problem.clauses.changes)
@@ -125,11 +133,8 @@ def _letters(problem: Problem) -> list[str]:
         raise missing_values(problem.model, missing)
     if over and (ALL_LETTERS not in over or ALL_LETTERS in named):
         return named
-    own = [
-        name
-        for name in problem.values
-        if (not any(leaves(changes[name])) if name in changes else name not in problem.lettered.derived)
-    ]
+    following = (problem.lettered.derived.keys() - changes.keys()) | {n for n, to in changes.items() if any(leaves(to))}
+    own = [name for name in problem.values if name not in following]
     if over and not own:
         hint = "Give one a value, as in `let p = 0.3`, or leave out `over`."
         raise SymbnError("`over letters` needs a letter that has a value, and there is none", hint=hint)

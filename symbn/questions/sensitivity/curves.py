@@ -36,7 +36,7 @@ class CurveEffect(Effect, frozen=True, eq=False, dict=True):
         formula = self.piece[1]
         if isinstance(formula, Formula) and formula.digits > limits.LISTED_DIGITS:
             return None
-        return formula if self.name == "x" else compose(formula, {self.name: letter("x")})
+        return in_x(formula, self.name)
 
     @cached_property
     def _entries(self) -> list[Formula]:
@@ -84,6 +84,10 @@ class CurveEffect(Effect, frozen=True, eq=False, dict=True):
 
     def extras(self) -> dict[str, Scalar | bool | None]:
         return super().extras() | ({"one_sided": True} if self.one_sided else {})
+
+
+def in_x(formula: Exact, name: str) -> Exact:
+    return formula if name == "x" else compose(formula, {name: letter("x")})
 
 
 def number_at(formula: Exact, name: str, x: Fraction) -> Fraction:

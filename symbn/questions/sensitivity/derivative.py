@@ -45,7 +45,8 @@ class Derived(NamedTuple):
 def differentiate(problem: Problem, question: Derivative) -> Derived:
     """Only the unknowns become letters, so a derivative at a point never expands a formula in the other letters."""
     of, by = question.of, question.by
-    if len(by) <= 2 and isinstance(entry := by[0], Entry) and (targets := plain_targets(problem, of, by)) is not None:
+    entry, targets = by[0], plain_targets(problem, of, by) if len(by) <= 2 else None
+    if isinstance(entry, Entry) and targets is not None:
         taylor = analyse(problem, of, targets, [entry], exact=problem.settings.exact).vary(entry).taylor
         return Derived(problem, question, taylor.first if len(by) == 1 else taylor.second)
     function = function_of(problem, of, by)
@@ -73,6 +74,7 @@ def _derive(problem: Problem, question: Derivative, function: SensitivityFunctio
     steps = []
     for name in [*entries, *(unknown for unknown in question.by if isinstance(unknown, str))]:
         before = formula if name in entries else compose(formula, following)
-        steps.append(Differentiation(name, before, formula := derivative(before, name)))
+        formula = derivative(before, name)
+        steps.append(Differentiation(name, before, formula))
     rest = {name: value for name, value in function.point.items() if name not in following}
     return Derived(problem, question, compose(compose(formula, following), rest), function, steps)

@@ -9,7 +9,6 @@ from math import isqrt
 from msgspec import Struct
 
 from symbn import limits
-from symbn.algebra.digits import as_fraction
 from symbn.algebra.formula import Exact, Formula, letter
 from symbn.algebra.functions import hyperbola
 from symbn.algebra.interval import Interval, UndecidedError
@@ -156,7 +155,7 @@ class EntryEffect(Effect, frozen=True, eq=False, dict=True):
                         low.append(at - lead / gain)
                     elif at != 1 and lead + gain * (1 - at) < 0:
                         high.append(at - lead / gain)
-            return [plain(max([Fraction(0), *low])), plain(min([Fraction(1), *high]))]
+            return [max([Fraction(0), *low]), min([Fraction(1), *high])]
         return None
 
     def stable_decimals(self) -> Sequence[Numeric | None] | None:
@@ -173,24 +172,15 @@ class EntryEffect(Effect, frozen=True, eq=False, dict=True):
         return all(settled(number) is not None for number in (self.first, self.elasticity, *(self.stable or ())))
 
 
-def effect_of(variation: Variation, taylor: Taylor, has_stable: bool) -> EntryEffect:
-    hyperbolas = {
-        question: Hyperbola(at, *map(plain, numbers)) for question, (at, *numbers) in variation.hyperbolas.items()
-    }
-    value, first, second = map(plain, taylor)
-    return EntryEffect(variation.at, value, first, second, has_stable, variation._replace(hyperbolas=hyperbolas))
-
-
-def plain(number: Numeric) -> Numeric:
-    """A Fraction for one of the quicker rationals in which entries are ranked."""
-    return number if isinstance(number, Numeric) else as_fraction(number)
+def effect_of(variation: Variation, has_stable: bool) -> EntryEffect:
+    return EntryEffect(variation.at, *variation.taylor, has_stable, variation)
 
 
 def _negative_part(number: Numeric) -> Numeric:
     """min(number, 0), even of an interval around 0."""
-    return (
-        Interval(min(number.low, 0), min(number.high, 0)) if isinstance(number, Interval) else min(number, Fraction(0))
-    )
+    if isinstance(number, Interval):
+        return Interval(min(number.low, 0), min(number.high, 0))
+    return min(number, Fraction(0))
 
 
 def _to_vertex(size: Numeric, c: Numeric) -> Numeric:

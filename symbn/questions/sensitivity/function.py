@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from symbn.algebra.formula import Exact, Formula, letter
 from symbn.algebra.functions import letters_of
 from symbn.algebra.refined import Bounds
-from symbn.algebra.regions import Span
+from symbn.algebra.regions import EVERYWHERE, Span
 from symbn.algebra.roots import ascending, between
 from symbn.algebra.scalar import Scalar
 from symbn.engine.adjoints import Target, target_of
@@ -28,7 +28,8 @@ from symbn.questions.fields import Result
 from symbn.questions.sensitivity.one_way import analyse
 from symbn.questions.undefined import undefined_where
 
-_EVERYWHERE = Span(None, None)
+Pieces: TypeAlias = Sequence[tuple[Span, Exact]]
+"""A function of one letter, as its formula on each stretch."""
 
 
 class SensitivityFunction(NamedTuple):
@@ -38,7 +39,7 @@ class SensitivityFunction(NamedTuple):
     names: Mapping[Unknown, str]
     point: Mapping[str, Exact]
     """The unknowns' current values, for those that have one."""
-    pieces: Sequence[tuple[Span, Exact]]
+    pieces: Pieces
     """One formula, unless the best policy changes with the only letter."""
     record: Calculation | None = None
     """How the formula was found. None if by a reverse pass, and then `zeros` is known."""
@@ -105,9 +106,8 @@ def function_of(problem: Problem, expression: Expression, unknowns: Sequence[Unk
         assert isinstance(entry, Entry)
         variation, x = analyse(problem, expression, targets, [entry], exact=True).vary(entry), letter(names[entry])
         zeros = (*variation.divisors(x), *impossible_ends(problem, expression, entry, x))
-        return SensitivityFunction(
-            expression, free, names, point, [(_EVERYWHERE, variation.function(expression, x))], None, zeros
-        )
+        pieces = [(EVERYWHERE, variation.function(expression, x))]
+        return SensitivityFunction(expression, free, names, point, pieces, zeros=zeros)
     record = calculate(free, expression)
     return SensitivityFunction(expression, free, names, point, list(_pieces(free, record)), record)
 
@@ -131,7 +131,7 @@ def _can_happen(problem: Problem, expression: Expression) -> bool:
 def _pieces(problem: Problem, record: Calculation) -> Iterator[tuple[Span, Exact]]:
     """The formula on each stretch where none of its parts changes policy."""
     if isinstance(record.value, Exact):
-        yield _EVERYWHERE, record.value
+        yield EVERYWHERE, record.value
         return
     parts = {part: _pieces_of(problem, solved) for part, solved in record.parts.items()}
     spans = [span for pieces in parts.values() for span, _ in pieces]
@@ -146,7 +146,7 @@ def _pieces(problem: Problem, record: Calculation) -> Iterator[tuple[Span, Exact
 
 def _pieces_of(problem: Problem, part: Solved[Result]) -> list[tuple[Span, Scalar | None]]:
     if part.value is not None:
-        return [(_EVERYWHERE, part.value)]
+        return [(EVERYWHERE, part.value)]
     if isinstance(part.result, Decision) and part.result.ranges:
         return [(Span(piece.low, piece.high), piece.found.value) for piece in part.result.ranges]
     if any(problem.model.tables[variable] is None for variable in problem.model.chance):

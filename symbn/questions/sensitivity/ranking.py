@@ -22,17 +22,15 @@ from symbn.algebra.interval import Interval, UndecidedError
 from symbn.algebra.refined import settled
 from symbn.algebra.scalar import Numeric, Scalar, decimal_text, magnitude
 from symbn.engine import screening
-from symbn.engine.adjoints import Target, current_value, on_gmp
+from symbn.engine.adjoints import Target, current_value
 from symbn.engine.problem import Problem
 from symbn.model.questions import Probability, Unknown
-from symbn.model.table import Entry
 from symbn.questions.decisions import ExpectedUtility, MaximumUtility
 from symbn.questions.fields import ExactOr, Fields, LazyRows
 from symbn.questions.sensitivity import Sensitivity
 from symbn.questions.sensitivity.candidates import Candidates, candidates_for
-from symbn.questions.sensitivity.chain_rule import Taylor
 from symbn.questions.sensitivity.curves import CurveEffect, curve_of, number_now
-from symbn.questions.sensitivity.effect import Effect, effect_of, plain
+from symbn.questions.sensitivity.effect import Effect, effect_of
 from symbn.questions.sensitivity.gradient import gradient_of
 from symbn.questions.sensitivity.one_way import Hyperbola, OneWayAnalysis, Variation, analyse, targets_of
 
@@ -49,10 +47,10 @@ class Ranked(NamedTuple):
 
 
 class _Top(NamedTuple):
-    """The first entries in order, and passes that hold for their rows. An `Effect` is made when its row is read."""
+    """The first entries in order, and passes that hold for their rows."""
 
     analysis: OneWayAnalysis
-    rows: list[tuple[Entry, Variation, Taylor]]
+    rows: list[Ranked]
 
 
 class Ranking(Struct, frozen=True, eq=False, dict=True):
@@ -64,7 +62,6 @@ class Ranking(Struct, frozen=True, eq=False, dict=True):
     """Whether working every entry exactly is quick."""
     exact: bool
     tops: dict[int, _Top] = field(default_factory=dict)
-
     curves: dict[Unknown, CurveEffect] = field(default_factory=dict)
 
     @property
@@ -106,14 +103,12 @@ class Ranking(Struct, frozen=True, eq=False, dict=True):
     def _rank(self, count: int) -> _Top:
         entries, each_state = self.screen.contenders(count), count > 1 and self.has_stable
         found = analyse(self.problem, self.question.of, self.targets, entries, exact=self.exact, each_state=each_state)
-        if self.exact:
-            found = found._replace(passes={question: on_gmp(done) for question, done in found.passes.items()})
-            if len(entries) > count + _WORTH_SIFTING and not self.problem.clauses.equal_shares:
-                entries = screening.sifted(self.problem.model, entries, found.class_weights(), count)
-        rows = self._timed((entry, variation := found.vary(entry), variation.taylor) for entry in entries)
+        if self.exact and len(entries) > count + _WORTH_SIFTING and not self.problem.clauses.equal_shares:
+            entries = screening.sifted(self.problem.model, entries, found.class_weights(), count)
+        rows = self._timed(Ranked(entry, effect_of(found.vary(entry), each_state)) for entry in entries)
         if not self.exact:
             return _Top(found, list(islice(rows, count)))
-        return _Top(found, nsmallest(count, rows, key=lambda row: (-magnitude(row[2].first), row[0])))
+        return _Top(found, nsmallest(count, rows, key=lambda row: (-magnitude(row.effect.first), row.entry)))
 
     def _curve(self, unknown: Unknown) -> CurveEffect:
         if unknown not in self.curves:
@@ -139,20 +134,20 @@ class Ranking(Struct, frozen=True, eq=False, dict=True):
         """The rows at some positions. Entries with no effect come last, and share one `Effect`."""
         if not positions:
             return
-        stop, has_stable = max(positions[0], positions[-1]) + 1, self.has_stable
+        stop = max(positions[0], positions[-1]) + 1
         analysis, rows = self._top(max(stop, 2)) if self.candidates.by_passes else (None, [])
-        passed = {entry: (variation, taylor) for entry, variation, taylor in rows}
-        slopes = ((entry, taylor.first) for entry, _, taylor in rows)
+        slopes = ((entry, effect.first) for entry, effect in rows)
         merged = merge(self.slopes.items(), slopes, key=lambda pair: -size_of(pair[1]))
         order = list(islice(chain((unknown for unknown, _ in merged), self.screen.idle()), stop))
-        still = None
-        for unknown in map(order.__getitem__, positions):
+        effects, still = dict(rows), None
+        for unknown in (order[at] for at in positions):
             if analysis is None or isinstance(unknown, str):
                 yield Ranked(unknown, self._curve(unknown))
-            elif unknown in passed:
-                yield Ranked(unknown, effect_of(*passed[unknown], has_stable))
+            elif unknown in effects:
+                yield Ranked(unknown, effects[unknown])
             else:
-                yield Ranked(unknown, still := still or _no_effect(analysis, has_stable))
+                still = still or _no_effect(analysis, self.has_stable)
+                yield Ranked(unknown, still)
 
     def leading(self, count: int) -> list[Ranked]:
         """The first rows that may have an effect, to be shown as decimals: from floats, if those settle them all."""
@@ -176,7 +171,7 @@ class Ranking(Struct, frozen=True, eq=False, dict=True):
         rows = [Ranked(unknown, self._curve(unknown)) for unknown in others]
         if entries:
             found = analyse(self.problem, self.question.of, self.targets, entries, exact=self.light)
-            rows += [Ranked(e, effect_of(varied := found.vary(e), varied.taylor, False)) for e in entries]
+            rows += [Ranked(entry, effect_of(found.vary(entry), False)) for entry in entries]
         return rows
 
     def _now(self, unknown: Unknown) -> Fraction:
@@ -191,7 +186,7 @@ class Ranking(Struct, frozen=True, eq=False, dict=True):
     def value(self) -> Numeric:
         sizes = [magnitude(self.slopes[unknown]) for unknown in self._moving]
         if len(self.screen.order) and (rows := self._top(1).rows):
-            size = magnitude(plain(rows[0][2].first))
+            size = magnitude(rows[0].effect.first)
             # Whichever entry is truly first, its size is at least this one's and at most the greatest bound.
             sizes.append(size if self.exact else Interval(Interval.around(size).low, self.screen.greatest))
         if self.exact or not sizes:
@@ -202,7 +197,7 @@ class Ranking(Struct, frozen=True, eq=False, dict=True):
     def current(self) -> Numeric:
         """The formula's own value."""
         if self.candidates.by_passes:
-            return plain(self._top(1).analysis.value_of(self.question.of))
+            return self._top(1).analysis.value_of(self.question.of)
         return number_now(self.problem, self.question.of)
 
     def fields(self) -> Fields:
@@ -242,9 +237,8 @@ def sensitivity(problem: Problem, question: Sensitivity) -> Ranking:
     problem = candidates.problem
     if not candidates.by_passes:
         number_now(problem, question.of)  # Whatever is wrong with the question itself is reported now.
-        return Ranking(
-            question, candidates, [], screening.unknown(screening.sensitivity_set(problem.model, [], {})), True, True
-        )
+        nothing = screening.unknown(screening.sensitivity_set(problem.model, [], {}))
+        return Ranking(question, candidates, [], nothing, light=True, exact=True)
     targets = targets_of(problem, question.of)
     layout = screening.sensitivity_set(problem.model, targets, candidates.cells)
     try:
@@ -267,7 +261,7 @@ def size_of(number: Numeric) -> Fraction:
 
 def _no_effect(analysis: OneWayAnalysis, has_stable: bool) -> Effect:
     flat = {question: Hyperbola(Fraction(0), analysis.now(question)) for question in analysis.passes}
-    return effect_of(Variation(analysis, Fraction(0), flat, ()), analysis.taylor({}), has_stable)
+    return effect_of(Variation(analysis, Fraction(0), flat, ()), has_stable)
 
 
 def _effect_fields(effect: Effect) -> Fields:

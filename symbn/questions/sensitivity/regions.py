@@ -23,11 +23,12 @@ from symbn.algebra.scalar import substitute
 from symbn.engine.problem import Problem
 from symbn.errors import LimitError, SymbnError
 from symbn.model.letters import refuse_improbable
+from symbn.model.questions import Relation
 from symbn.model.spelling import unknown_text
 from symbn.questions.fields import Fields, LazyRows
 from symbn.questions.sensitivity import Regions
 from symbn.questions.sensitivity.function import SensitivityFunction, function_in_only, intervals_for
-from symbn.questions.sensitivity.solving import SIGNS, difference
+from symbn.questions.sensitivity.solving import SIGNS, difference, holds
 
 OPEN_SHARE = Fraction(1, 100)
 _ROWS_IN_JSON = 2000
@@ -43,8 +44,8 @@ class Partition(Struct, frozen=True, eq=False, dict=True):
     levels: Sequence[Level]
     """The constraint holds on their positive parts, and fails on their negative ones."""
 
-    def share(self, holds: bool) -> Fraction:
-        return sum((boxes.volume for boxes, verdict in self.groups if verdict == holds), Fraction(0))
+    def share(self, verdict: bool) -> Fraction:
+        return sum((boxes.volume for boxes, its in self.groups if its == verdict), Fraction(0))
 
     @property
     def undecided(self) -> Fraction:
@@ -66,9 +67,11 @@ class Partition(Struct, frozen=True, eq=False, dict=True):
     def boxes(self, positions: range) -> Iterator[tuple[dict[str, Bounds], bool]]:
         starts = [0, *accumulate(boxes.size for boxes, _ in self.groups)]
         for position in positions:
-            boxes, holds = self.groups[at := bisect_right(starts, position) - 1]
+            at = bisect_right(starts, position) - 1
+            boxes, verdict = self.groups[at]
             ends = zip(self.names, boxes.ends[..., position - starts[at]].tolist(), strict=True)
-            yield {**self.box, **{n: (self._scaled(n, low), self._scaled(n, high)) for n, (low, high) in ends}}, holds
+            cut = {name: (self._scaled(name, low), self._scaled(name, high)) for name, (low, high) in ends}
+            yield {**self.box, **cut}, verdict
 
     @cached_property
     def now(self) -> dict[str, Fraction] | None:
@@ -82,7 +85,7 @@ class Partition(Struct, frozen=True, eq=False, dict=True):
             return False
         gap = substitute(self.function.formula, point)
         assert isinstance(gap, Fraction)
-        return (gap > 0) - (gap < 0) in SIGNS[self.question.relation]
+        return holds(self.question.relation, gap)
 
     @cached_property
     def _zeros(self) -> tuple[Exact, ...]:
@@ -111,18 +114,18 @@ class Partition(Struct, frozen=True, eq=False, dict=True):
         return None, at_least
 
     def distance(self, point: Mapping[str, Fraction]) -> Refined:
-        square = sum(((point[name] - x) ** 2 for name, x in (self.now or {}).items()), Fraction(0))
-        if len(moves := [abs(point[name] - x) for name, x in (self.now or {}).items() if point[name] != x]) <= 1:
+        moves = [abs(point[name] - x) for name, x in (self.now or {}).items() if point[name] != x]
+        if len(moves) <= 1:
             return decimal(sum(moves, Fraction(0)))
-        return irrational(lambda square: square.sqrt(), square)
+        return irrational(lambda square: square.sqrt(), sum((move**2 for move in moves), Fraction(0)))
 
     def fields(self) -> Fields:
         model = self.function.problem.model
         texts = {name: unknown_text(model, name) for name in self.box}
 
         def rows(positions: range) -> Iterator[Fields]:
-            for box, holds in self.boxes(positions):
-                yield {"holds": holds, "low": [low for low, _ in box.values()], "high": [h for _, h in box.values()]}
+            for box, verdict in self.boxes(positions):
+                yield {"holds": verdict, "low": [low for low, _ in box.values()], "high": [h for _, h in box.values()]}
 
         fields: Fields = {"value": None, "share_true": self.share(True), "share_false": self.share(False)}
         fields |= {"share_undecided": self.undecided, "unknowns": list(texts.values()), "boxes": self.count}
@@ -152,16 +155,16 @@ def regions(problem: Problem, question: Regions) -> Partition:
         refuse_improbable(function.problem.model, box)
         gap = substitute(function.formula, {name: low for name, (low, high) in box.items() if low == high})
         names = letters_of(gap)
-        first = whole_box(_signed(gap, names, box, SIGNS[question.relation]))
+        first = whole_box(_signed(gap, names, box, question.relation))
         return Partition(question, function, box, names, list(levels(first, OPEN_SHARE)))
 
 
-def _signed(gap: Exact, names: tuple[str, ...], box: Box, signs: Sequence[int]) -> Coefficients:
-    """The coefficients of a polynomial that is positive where the gap has a wanted sign, and negative where not."""
+def _signed(gap: Exact, names: tuple[str, ...], box: Box, relation: Relation) -> Coefficients:
+    """The coefficients of a polynomial that is positive where the relation holds, and negative where not."""
     if isinstance(gap, Fraction):
-        return np.array([1 if (gap > 0) - (gap < 0) in signs else -1], object)
+        return np.array([1 if holds(relation, gap) else -1], object)
     above, below = over(gap, names)
-    ends, above = [box[name] for name in names], above * sum(signs)
+    ends, above = [box[name] for name in names], above * sum(SIGNS[relation])
     _refuse_large(shape_of([above, below]))
     divisor = bernstein([below], ends)
     if divisor.min() >= 0 or divisor.max() <= 0:

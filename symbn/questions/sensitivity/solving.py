@@ -1,6 +1,6 @@
 """solve(left relation right, unknown): the values of one entry or letter that meet a constraint, exactly."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from symbn.algebra.clock import time_limit
 from symbn.algebra.formula import Exact
 from symbn.algebra.functions import coefficients, letters_of, parts
-from symbn.algebra.regions import UNIT, Span, region, sign_changes
+from symbn.algebra.regions import EVERYWHERE, UNIT, Span, region, sign_changes
 from symbn.algebra.roots import Real, decimal_of, real_roots, sign_at
+from symbn.algebra.scalar import Numeric
 from symbn.engine.problem import Problem
 from symbn.engine.requirements import missing_values
 from symbn.model.expressions import leaves, run
@@ -17,7 +18,7 @@ from symbn.model.letters import entries_in, is_probability
 from symbn.model.questions import Expression, Letter, Relation
 from symbn.questions.fields import ExactOr, Fields
 from symbn.questions.sensitivity import Constraint, Solve
-from symbn.questions.sensitivity.function import SensitivityFunction, function_of
+from symbn.questions.sensitivity.function import Pieces, SensitivityFunction, function_of
 
 SIGNS: dict[Relation, tuple[int, ...]] = {"=": (0,), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 
@@ -60,6 +61,25 @@ def difference(question: Constraint) -> Expression:
     return run("-", [question.left, question.right])
 
 
+def holds(relation: Relation, gap: Numeric) -> bool:
+    """Whether the relation holds between two sides with this difference."""
+    return (gap > 0) - (gap < 0) in SIGNS[relation]
+
+
+def meeting(
+    gap: Pieces, relation: Relation, domain: Span, guards: Sequence[Exact], is_allowed: Callable[[Real], bool]
+) -> list[Span]:
+    """Where the relation holds, among the allowed values. Being allowed changes only with the signs of the `guards`."""
+
+    def meets(x: Real) -> bool:
+        signs = [sign_at(formula, x) for span, formula in gap if span.holds(x)]
+        return bool(signs) and signs[0] in SIGNS[relation] and is_allowed(x)
+
+    cuts = sign_changes([*(formula for _, formula in gap), *guards])
+    cuts += [end for span, _ in gap for end in span[:2] if end is not None]
+    return region(domain, cuts, meets)
+
+
 def solve_for(problem: Problem, question: Solve) -> SolutionSet:
     with time_limit("solving this", problem.settings.resources.seconds):
         return _solve(problem, question)
@@ -84,15 +104,10 @@ def _solve(problem: Problem, question: Solve) -> SolutionSet:
             return "it takes an entry out of [0, 1]"
         return "the question is undefined there" if not all(sign_at(zero, x) for zero in zeros) else ""
 
-    def meets(x: Real) -> bool:
-        signs = [sign_at(formula, x) for span, formula in function.pieces if span.holds(x)]
-        return bool(signs) and signs[0] in SIGNS[question.relation] and not fault(x)
-
-    cuts = sign_changes([*(formula for _, formula in function.pieces), *entries, *zeros])
-    cuts += [end for span, _ in function.pieces for end in span[:2] if end is not None]
     roots = [x for span, formula in function.pieces for x in real_roots(formula) if span.holds(x)]
     rejected = [(x, fault(x)) for x in roots if fault(x)]
-    return SolutionSet(question, function, domain, region(domain, cuts, meets), rejected)
+    spans = meeting(function.pieces, question.relation, domain, [*entries, *zeros], lambda x: not fault(x))
+    return SolutionSet(question, function, domain, spans, rejected)
 
 
 def _letters_in(expression: Expression) -> list[str]:
@@ -113,10 +128,10 @@ def _domain(function: SensitivityFunction, name: str) -> Span:
         }
     used = [*_letters_in(function.expression), *problem.lettered.letters]
     if not 0 <= problem.model.values.get(name, 0) <= 1:
-        return Span(None, None)
+        return EVERYWHERE
     written = replace(problem.lettered, values=problem.model.values)
     if name in problem.model.letters:
         is_unit = is_probability(problem.model, name) or is_probability(written, name)
     else:  # `with` may have replaced the entries that held it.
         is_unit = names.isdisjoint(used) or any(is_probability(written, each) for each in names)
-    return UNIT if is_unit else Span(None, None)
+    return UNIT if is_unit else EVERYWHERE

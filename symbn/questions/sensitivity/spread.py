@@ -121,10 +121,11 @@ def _values(problem: Problem, of: Expression, draws: Mapping[Unknown, Array]) ->
 
 
 def _share(drawn: Array, values: Array) -> float:
-    """Var(E[Y | X]) / Var(Y), Sobol's first-order index, from the means of groups of draws with neighbouring X.
+    """1 − E[Var(Y | X)] / Var(Y), Sobol's first-order index, from groups of draws with neighbouring X.
 
-    What chance alone puts between the groups' means is taken off, as in the analysis of variance.
+    The groups shrink towards the ends, where a long tail would otherwise vary within them and pass for interaction.
     """
-    groups = values[np.argsort(drawn, kind="stable")].reshape(GROUPS, -1)
-    between = groups.mean(axis=1).var(ddof=1) - groups.var(axis=1, ddof=1).mean() / groups.shape[1]
-    return round(float(np.clip(between * (1 - 1 / GROUPS) / values.var(), 0, 1)), 3)
+    cuts = (DRAWS * (1 - np.cos(np.pi * np.arange(1, GROUPS) / GROUPS)) / 2).astype(int)
+    groups = np.split(values[np.argsort(drawn, kind="stable")], cuts)
+    within = sum(len(group) * group.var(ddof=1) for group in groups) / DRAWS
+    return round(max(0.0, float(1 - within / values.var(ddof=1))), 3)

@@ -17,10 +17,10 @@ from msgspec import Struct
 
 from symbn.algebra.clock import check_time, time_limit
 from symbn.algebra.formula import Exact, letter
-from symbn.algebra.functions import compose, letters_of
+from symbn.algebra.functions import letters_of
 from symbn.algebra.interval import Interval, UndecidedError
 from symbn.algebra.refined import Bounds, Refined, irrational
-from symbn.algebra.regions import UNIT, Span, region, sign_changes
+from symbn.algebra.regions import EVERYWHERE, UNIT, Span
 from symbn.algebra.roots import Real, bounds_of, decimal_of, sign_at
 from symbn.algebra.scalar import Numeric
 from symbn.engine import screening
@@ -29,21 +29,22 @@ from symbn.engine.problem import Problem
 from symbn.model.changes import covary
 from symbn.model.definitions import parts_of
 from symbn.model.expressions import leaves
-from symbn.model.questions import Expression, Letter, Probability, Relation, Unknown
+from symbn.model.model import Model
+from symbn.model.questions import Expression, Letter, Probability, Unknown
 from symbn.model.table import Array, Entry
 from symbn.questions.fields import ExactOr, Fields
 from symbn.questions.sensitivity import Constraint, Solve
 from symbn.questions.sensitivity.candidates import Candidates, candidates_for
 from symbn.questions.sensitivity.chain_rule import Taylor
-from symbn.questions.sensitivity.curves import number_at, number_now
-from symbn.questions.sensitivity.function import function_of, impossible_ends
+from symbn.questions.sensitivity.curves import in_x, number_at, number_now
+from symbn.questions.sensitivity.function import Pieces, function_of, impossible_ends
 from symbn.questions.sensitivity.one_way import OneWayAnalysis, Variation, analyse, targets_of
-from symbn.questions.sensitivity.solving import SIGNS, difference, solve_for
+from symbn.questions.sensitivity.solving import difference, holds, meeting, solve_for
 
-_BITS = 128
+_BITS = 256
 _HALVINGS = 30
-_Moves: TypeAlias = tuple[tuple[Exact, Exact], ...]
-"""A table's entries before and after a change, in x."""
+_Moves: TypeAlias = tuple[tuple[Fraction, Exact], ...]
+"""A table's entries before a change, and after it as formulas in x."""
 
 
 class Change(Struct, frozen=True, dict=True):
@@ -58,37 +59,44 @@ class Change(Struct, frozen=True, dict=True):
     tables: Mapping[_Moves, int]
     """The tables that change, each with how often it occurs."""
 
+    @cached_property
+    def _is_finite(self) -> bool:
+        """Whether no entry moves from or to 0. One leaves 0 also if any value will do but the one that it has."""
+        moves = [move for table in self.tables for move in table]
+        if self.value == self.now and not self.span.holds(self.now) and any(new and not old for old, new in moves):
+            return False
+        return bool(moves) and all(sign_at(new, self.value) == (old > 0) for old, new in moves)
+
     def _spread(self, x: Fraction) -> Fraction | None:
-        """The greatest ratio of a new entry to the old over the least, multiplied over tables. None for infinity."""
+        """The greatest ratio of a new entry to the old over the least, multiplied over tables. None past a zero."""
         spread = Fraction(1)
         for moves, count in self.tables.items():
-            pairs = [(_at(old, self.now), _at(new, x)) for old, new in moves]
-            if any((old > 0) != (new > 0) for old, new in pairs):
+            ratios = [number_at(new, "x", x) / old for old, new in moves if old]
+            if min(ratios) <= 0:
                 return None
-            ratios = [new / old for old, new in pairs if old]
             spread *= (max(ratios) / min(ratios)) ** count
         return spread
 
-    def _bounds(self, bits: int) -> Bounds:
-        return bounds_of(self.value, 2 * bits) if isinstance(self.entry, str) else _within_unit(self.value, bits)
+    def _spreads(self, bits: int) -> list[Fraction]:
+        """On either side of an irrational value, and so near to it that no entry is 0 in between."""
+        found = [self._spread(end) for end in set(bounds_of(self.value, bits))]
+        return sorted(filter(None, found)) if all(found) else self._spreads(2 * bits)
 
     @property
     def distance(self) -> Refined | None:
-        """None for infinity: the change is from or to an entry of 0. Nor has a utility one, or the long run."""
+        """None for infinity. Nor has a utility one, or the long run."""
 
         def bounds(bits: int) -> Bounds:
-            ends = [self._spread(end) or Fraction(1) for end in self._bounds(bits)]
-            logs = [irrational(lambda spread: spread.log(), end).bounds(bits) for end in ends]
-            return min(low for low, _ in logs), max(high for _, high in logs)
+            logs = [irrational(lambda spread: spread.log(), end).bounds(bits) for end in self._spreads(2 * bits)]
+            return logs[0][0], logs[-1][1]
 
-        return None if self.disruption[0] else Refined(bounds)
+        return Refined(bounds) if self._is_finite else None
 
     @cached_property
     def disruption(self) -> tuple[bool, Fraction, Entry | tuple[()]]:
         """Its place in the order: by distance and, after all those that have one, by how far the entry moves."""
-        near, _ = self._bounds(_BITS)
-        spread = self._spread(near) if self.tables else None
-        return spread is None, spread or abs(near - self.now), self.entry if isinstance(self.entry, Entry) else ()
+        size = self._spreads(_BITS)[0] if self._is_finite else abs(bounds_of(self.value, _BITS)[0] - self.now)
+        return not self._is_finite, size, self.entry if isinstance(self.entry, Entry) else ()
 
     def decimal(self) -> Refined:
         return self.span.inward(self.value) if self.value in self.span[:2] else decimal_of(self.value)
@@ -132,43 +140,86 @@ def tune(problem: Problem, question: Constraint) -> Tuning:
     left, right = (
         analysis.value_of(side) if analysis else number_now(problem, side) for side in (question.left, question.right)
     )
-    holds = (left > right) - (left < right) in SIGNS[question.relation]
-    others, found = list(candidates.one_by_one()), []
+    if holds(question.relation, left - right):
+        return Tuning(question, candidates, (left, right), True, [], withheld)
+    others = list(candidates.one_by_one())
     work = f"solving for each of {len(entries) + len(others):,} numbers"
-    hint = "Name fewer with `over`, or allow more `seconds=`."
-    with time_limit(work, problem.settings.resources.seconds, hint):
-        if not holds:
-            found = [_solved_change(candidates, question, unknown) for unknown in others]
-            found += [_least_change(analysis, question, entry) for entry in entries if analysis]
+    with time_limit(work, problem.settings.resources.seconds, "Name fewer with `over`, or allow more `seconds=`."):
+        found = [_by_inference(candidates, question, unknown) for unknown in others]
+        found += [_by_passes(analysis, question, entry) for entry in entries if analysis]
     changes = sorted(filter(None, found), key=lambda change: change.disruption)
-    return Tuning(question, candidates, (left, right), holds, changes, withheld)
+    return Tuning(question, candidates, (left, right), False, changes, withheld)
 
 
-def _solved_change(candidates: Candidates, question: Constraint, unknown: Unknown) -> Change | None:
-    """By an inference of its own."""
+def _by_passes(analysis: OneWayAnalysis, question: Constraint, entry: Entry) -> Change | None:
+    """The least change of an entry that meets the constraint, from reverse passes that serve all the entries."""
+    variation, x = analysis.vary(entry), letter("x")
+    gap, zeros = [(EVERYWHERE, variation.function(analysis.expression, x))], variation.divisors(x)
+
+    def solved() -> list[Span]:
+        return meeting(gap, question.relation, UNIT, zeros, lambda at: all(sign_at(zero, at) for zero in zeros))
+
+    spans = solved()
+    if any(end in (0, 1) for span in spans for end in span[:2]) and not _stays_possible(variation, entry):
+        zeros += impossible_ends(analysis.problem, analysis.expression, entry, x)
+        spans = solved()
+    if not spans:
+        return None
+    left = [(EVERYWHERE, variation.function(question.left, x))]
+    return _least(entry, variation.at, spans, left, _row_moves(analysis.problem, entry, variation.at))
+
+
+def _stays_possible(variation: Variation, entry: Entry) -> bool:
+    """Whether the passes prove that no evidence becomes impossible at 0 or 1, which saves asking."""
+    passes = variation.analysis.passes
+    return all(entry.variable in passes[q].adjoints and h.d and h.c + h.d for q, h in variation.hyperbolas.items())
+
+
+def _by_inference(candidates: Candidates, question: Constraint, unknown: Unknown) -> Change | None:
+    """The same for any number. Only the working needs the left side, which takes a second inference."""
     check_time()
     problem = candidates.problem.without_working()
     solved = solve_for(problem, Solve(question.left, question.relation, question.right, unknown))
     if not solved.spans or not isinstance(now := candidates.current(unknown), Fraction):
         return None
-    model, name = solved.function.problem.model, solved.name
-    in_x = {} if name == "x" else {name: letter("x")}
-    own = [table for variable, table in enumerate(model.tables) if variable not in model.in_joints]
-    parts = Counter(
-        part for table in (*own, *model.joints.values()) for part in parts_of(table) if name in part.letters
-    )
-    tables = Counter[_Moves]()
-    for part, count in () if model.at_infinity else parts.items():
-        moved = (
-            compose(entry, in_x) if letters_of(entry) == (name,) else Fraction(1) for entry in part.entries() if entry
-        )
-        tables[tuple((entry, entry) for entry in dict.fromkeys(moved))] += count
     pieces = function_of(problem, question.left, [unknown]).pieces if candidates.problem.settings.working else []
+    left = [(span, in_x(formula, solved.name)) for span, formula in pieces]
+    if isinstance(unknown, Entry):
+        return _least(unknown, now, solved.spans, left, _row_moves(problem, unknown, now))
+    return _least(unknown, now, solved.spans, left, _letter_moves(solved.function.problem.model, unknown, now))
+
+
+def _least(
+    unknown: Unknown, now: Fraction, spans: Sequence[Span], left: Pieces, tables: Mapping[_Moves, int]
+) -> Change:
     changes = []
-    for span in solved.spans:
-        left = next((formula for piece, formula in pieces if piece.holds(span.nearest(now))), Fraction(0))
-        changes.append(Change(unknown, now, span.nearest(now), span, compose(left, in_x), tables))
+    for span in spans:
+        value = span.nearest(now)
+        formula = next((formula for piece, formula in left if piece.holds(value)), Fraction(0))
+        changes.append(Change(unknown, now, value, span, formula, tables))
     return min(changes, key=lambda change: change.disruption)
+
+
+def _row_moves(problem: Problem, entry: Entry, now: Fraction) -> dict[_Moves, int]:
+    """Where the rest of the row keeps its proportions, it moves as one."""
+    x = letter("x")
+    if not problem.clauses.equal_shares:
+        return {((now, x), (1 - now, 1 - x)): 1}
+    row = problem.model.table(entry.variable).row(entry.row)
+    pairs = zip(row, covary(row, {entry.state: x}, equal=True), strict=True)
+    return {tuple((old, new) for old, new in pairs if isinstance(old, Fraction)): 1}
+
+
+def _letter_moves(model: Model, name: str, now: Fraction) -> Counter[_Moves]:
+    tables = Counter[_Moves]()
+    if model.at_infinity:
+        return tables
+    written = [*(t for v, t in enumerate(model.tables) if v not in model.in_joints), *model.joints.values()]
+    parts = Counter(part for table in written for part in parts_of(table) if name in part.letters)
+    for part, count in parts.items():
+        moved = dict.fromkeys(in_x(e, name) if letters_of(e) == (name,) else Fraction(1) for e in part.entries() if e)
+        tables[tuple((number_at(entry, "x", now), entry) for entry in moved)] += count
+    return tables
 
 
 def _may_suffice(
@@ -207,48 +258,3 @@ def _levels(rough: OneWayAnalysis, question: Constraint) -> list[tuple[Expressio
 def _widened(probability: Numeric, share: Fraction) -> Interval:
     radius = share * (probability or 1)
     return Interval(Interval.around(probability - radius).low, Interval.around(probability + radius).high)
-
-
-def _least_change(analysis: OneWayAnalysis, question: Constraint, entry: Entry) -> Change | None:
-    problem, variation, x = analysis.problem, analysis.vary(entry), letter("x")
-    gap, zeros = variation.function(analysis.expression, x), variation.divisors(x)
-    spans = _meeting(gap, question.relation, zeros)
-    if any(end in (0, 1) for span in spans for end in span[:2]) and not _stays_possible(variation, entry):
-        zeros += impossible_ends(problem, analysis.expression, entry, x)
-        spans = _meeting(gap, question.relation, zeros)
-    if not spans:
-        return None
-    left, now = variation.function(question.left, x), variation.at
-    moves: _Moves = (now, x), (1 - now, 1 - x)
-    if problem.clauses.equal_shares:
-        row = problem.model.table(entry.variable).row(entry.row)
-        moves = tuple(zip(row, covary(row, {entry.state: x}, equal=True), strict=True))
-    changes = (Change(entry, now, span.nearest(now), span, left, {moves: 1}) for span in spans)
-    return min(changes, key=lambda change: change.disruption)
-
-
-def _stays_possible(variation: Variation, entry: Entry) -> bool:
-    """Whether the passes prove that no evidence becomes impossible at 0 or 1, which saves asking."""
-    passes = variation.analysis.passes
-    return all(entry.variable in passes[q].adjoints and h.d and h.c + h.d for q, h in variation.hyperbolas.items())
-
-
-def _meeting(gap: Exact, relation: Relation, zeros: Sequence[Exact]) -> list[Span]:
-    def meets(x: Real) -> bool:
-        return sign_at(gap, x) in SIGNS[relation] and all(sign_at(zero, x) for zero in zeros)
-
-    return region(UNIT, sign_changes([gap, *zeros]), meets)
-
-
-def _within_unit(value: Real, bits: int) -> Bounds:
-    """Bounds that are as close for 1 − value as for the value itself, since a row's ratios depend on both."""
-    precision = bits
-    while True:
-        low, high = bounds_of(value, precision)
-        if (high - low) * 2 ** (bits // 2) <= min(low, 1 - high):
-            return low, high
-        precision *= 2
-
-
-def _at(entry: Exact, x: Fraction) -> Fraction:
-    return number_at(entry, "x", x)

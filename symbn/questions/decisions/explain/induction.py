@@ -93,15 +93,8 @@ class Worked(NamedTuple):
             sentence.append(f" {counted(unused, 'other known variable')} cannot affect this choice.")
         if stage.settled:
             settled = self.write.listed([self._term(source, ()) for source in stage.settled], 4)
-            sentence += [
-                " Leave out ",
-                settled,
-                ", which ",
-                decision,
-                " cannot change, and call the rest ",
-                Name("Q"),
-                ".",
-            ]
+            sentence += [" Leave out ", settled, ", which ", decision, " cannot change"]
+            sentence += [", and call the rest ", Name("Q"), "."]
         return tuple(sentence)
 
     def _term(self, source: str | int, arguments: Sequence[Math]) -> Math:

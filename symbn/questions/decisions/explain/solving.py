@@ -60,7 +60,7 @@ def _options(solved: Solved[Decision | Alternatives], result: Alternatives, writ
     answers: list[Block] = []
     if write.style.working:
         yield from question_figure(write.style, solved.problem.model, (), result.question.given)
-    for each in result.each:
+    for each in result.each.values():
         part = Solved(solved.problem, each.question, solved.home, each)
         _, *working, answer = explain(part, write.style._replace(figures=False))
         assert isinstance(answer, Conclusion)

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 from symbn.algebra.scalar import Numeric, Scalar
 from symbn.document.blocks import Block, Cell, Conclusion, Equations, Heading, Line, NumberedStep, Tabular, chain
-from symbn.document.figures import Axis, Swing, Tornado
+from symbn.document.figures import Swing, Tornado
 from symbn.document.math import Math, Name, call, ratio, row
 from symbn.questions.arithmetic.explain.calculation import as_part
 from symbn.questions.dispatch import Solved
 from symbn.questions.evidence.findings import Finding, Influence
 from symbn.working.brackets import POWER, bracketed
-from symbn.working.charts import figures, label, plotted
+from symbn.working.charts import figures, label, plotted, tornado
 from symbn.working.factors import Shown, is_short, relation, rounded
 from symbn.working.notation import Notation
 from symbn.working.results import equation, sides
 from symbn.working.style import Style
 
-_PARTS_WORKED, _BARS = 3, 20
+_PARTS_WORKED = 3
 
 
 def explain(solved: Solved[Influence], style: Style) -> list[Block]:
@@ -30,7 +30,7 @@ def explain(solved: Solved[Influence], style: Style) -> list[Block]:
     ]
     table = Tabular(tuple(rows), ("Finding", "Without it", "Likelihood ratio"))
     blocks.append(Conclusion((equation(write, _whole(write, result), result.value), table)))
-    return blocks + figures(finding_bars(write, result) if style.figures else None)
+    return blocks + figures(_bars(write, result) if style.figures else None)
 
 
 def _whole(write: Notation, result: Influence) -> Math:
@@ -73,8 +73,7 @@ def _odds(write: Notation, value: Scalar) -> Shown:
     return Shown(row(bracketed(above.math, POWER), "/", bracketed(below.math, POWER)), above.exact and below.exact)
 
 
-def finding_bars(write: Notation, result: Influence) -> Tornado | None:
-    """The findings that move the probability most come first."""
+def _bars(write: Notation, result: Influence) -> Tornado | None:
     values = [each.value for each in result.rows if isinstance(each.value, Numeric)]
     if len(values) < len(result.rows) or not isinstance(result.value, Numeric):
         return None
@@ -82,7 +81,4 @@ def finding_bars(write: Notation, result: Influence) -> Tornado | None:
     swings = [
         Swing(label(write.event(each.event)), plotted(v), base) for each, v in zip(result.rows, values, strict=True)
     ]
-    swings.sort(key=lambda swing: -abs(swing.at_low - base))
-    return Tornado(
-        Axis(label(_whole(write, result))), base, tuple(write.style.first(swings, _BARS)), ("without it", "with it")
-    )
+    return tornado(write, _whole(write, result), base, swings, ("without it", "with it"))

@@ -44,11 +44,10 @@ def explain(solved: Solved[Information | Informants], style: Style) -> list[Bloc
     if style.working and result.best is not None:
         (first, value), target = result.rows[0], write.named(question.over)
         one = MutualInformation(question.over, (first,), question.given, question.actions, question.each)
-        how = "For each state of ", target, ", find every other variable's posterior, and multiply by that state's "
-        blocks += [entropy, Heading(("The first row, ", write.function(one)), 3)]
-        blocks += [
-            NumberedStep((how, "probability. That gives the joint tables. Each row is then summed as this one is."))
-        ]
+        how = "find every other variable's posterior, and multiply by that state's probability."
+        rest = "That gives the joint tables. Each row is then summed as this one is."
+        step = NumberedStep(("For each state of ", target, f", {how} {rest}"))
+        blocks += [entropy, Heading(("The first row, ", write.function(one)), 3), step]
         blocks += [*_sum(write, one, result.best), _in_bits(write, one, value)]
     return [heading, *blocks, Conclusion((entropy, *ranking(write, result.rows, "Bits")))]
 

@@ -48,9 +48,8 @@ def hyperbola_math(x: Math) -> tuple[Math, Math]:
     """(ax + b)/(cx + d), and its derivative."""
     a, b, c, d = map(Name, "abcd")
     below = row(product(c, x), "+", d)
-    return ratio(row(product(a, x), "+", b), below), ratio(
-        row(product(a, d), "-", product(b, c)), sup(fenced(below), 2)
-    )
+    slope = ratio(row(product(a, d), "-", product(b, c)), sup(fenced(below), 2))
+    return ratio(row(product(a, x), "+", b), below), slope
 
 
 def covariation_rule(problem: Problem) -> str:

@@ -15,7 +15,7 @@ from symbn.questions.dispatch import Solved
 from symbn.questions.sensitivity.candidates import Candidates
 from symbn.questions.sensitivity.curves import CurveEffect
 from symbn.questions.sensitivity.effect import Effect
-from symbn.questions.sensitivity.explain.charts import tornado
+from symbn.questions.sensitivity.explain.charts import ranking_chart
 from symbn.questions.sensitivity.explain.functions import candidate_math, covariation_rule, hyperbola_math
 from symbn.questions.sensitivity.ranking import SHOWN, Ranked, Ranking
 from symbn.working.charts import figures
@@ -38,7 +38,7 @@ def explain(solved: Solved[Ranking], style: Style) -> list[Block]:
         answer.append(_ranking(write, result, ranked))
     if counts := _counts(result, ranked, cut=len(ranked) == SHOWN < result.live):
         answer.append(Paragraph(counts))
-    return [*blocks, Conclusion(tuple(answer)), *(figures(tornado(write, result)) if style.figures else [])]
+    return [*blocks, Conclusion(tuple(answer)), *(figures(ranking_chart(write, result)) if style.figures else [])]
 
 
 def _decimal(write: Notation, value: Numeric | None, digits: int | None = None) -> Cell:
@@ -50,7 +50,8 @@ def _decimal(write: Notation, value: Numeric | None, digits: int | None = None) 
 
 def _bars(values: list[Numeric]) -> list[Bar]:
     sizes = [min(map(abs, map(Fraction, v.ends))) if isinstance(v, Interval) else abs(v) for v in values]
-    return [Bar(float(size / (max(sizes) or 1))) for size in sizes]
+    longest = max(sizes) or 1
+    return [Bar(float(size / longest)) for size in sizes]
 
 
 def _ranking(write: Notation, result: Ranking, ranked: list[Ranked]) -> Tabular:
@@ -101,42 +102,31 @@ def left_out(candidates: Candidates, withheld: int) -> list[str]:
 
 
 def _working(write: Notation, result: Ranking, ranked: list[Ranked]) -> Iterator[Block]:
-    curve, quotient = hyperbola_math(Name("x"))
-    rule = covariation_rule(result.problem)
-    if any(not isinstance(effect, CurveEffect) for _, effect in ranked):
-        yield NumberedStep(
-            f"Let one entry be x, and the others in its row {rule}. The joint is linear in x, so a probability is",
-            formula=curve,
-        )
-        if outside := [v for v in result.screen.layout.outside if v not in result.candidates.owners]:
-            reason = ": they sum to 1, cancel, or are cut by do."
-            yield NumberedStep(("Leave out the tables of ", write.named(outside), reason))
-        text = "One pass back through the elimination gives every entry's coefficients, scaled so that cx + d is now 1."
-        passed = result.hyperbolas(each for each in ranked if not isinstance(each.effect, CurveEffect))
-        coefficients = [(unknown, (h.a, h.b, h.c, h.d)) for unknown, h in passed]
-        yield NumberedStep(text, _table(write, result, list(map(Name, "abcd")), coefficients))
-        chain = (
-            "" if isinstance(result.question.of, Probability) else " The chain rule carries that through the formula."
-        )
-        yield NumberedStep(("By the quotient rule the derivative is ", quotient, f".{chain}"))
-    if curves := [(unknown, effect) for unknown, effect in ranked if isinstance(effect, CurveEffect)]:
-        cells = tuple(
-            (
-                candidate_math(write, result.candidates, unknown),
-                "—" if effect.whole is None else write.number(effect.whole),
-            )
-            for unknown, effect in curves
-        )
-        turns = (
-            "Let each of these be x in turn, wherever it stands. Near its value, ",
-            short(write, result.question.of),
-            " is",
-        )
-        yield NumberedStep(turns, (Tabular(cells, ("x", "function")),))
+    if entries := [each for each in ranked if not isinstance(each.effect, CurveEffect)]:
+        yield from _by_passes(write, result, entries)
+    if curves := [(unknown, effect.whole) for unknown, effect in ranked if isinstance(effect, CurveEffect)]:
+        rows = [(candidate_math(write, result.candidates, u), "—" if f is None else write.number(f)) for u, f in curves]
+        name = short(write, result.question.of)
+        turns = "Let each of these be x in turn, wherever it stands. Near its value, ", name, " is"
+        yield NumberedStep(turns, (Tabular(tuple(rows), ("x", "function")),))
     measures = [(u, (e.first, e.elasticity, e.second, e.largest, e.vertex)) for u, e in ranked]
     header = ("derivative", "elasticity", "second", "largest on [0, 1]", "to the vertex")
     text_of_last = "Differentiate at the current value. The elasticity is the derivative times x, over the answer."
     yield NumberedStep(text_of_last, _table(write, result, header, measures))
+
+
+def _by_passes(write: Notation, result: Ranking, entries: list[Ranked]) -> Iterator[Block]:
+    (curve, quotient), rule = hyperbola_math(Name("x")), covariation_rule(result.problem)
+    text = f"Let one entry be x, and the others in its row {rule}. The joint is linear in x, so a probability is"
+    yield NumberedStep(text, formula=curve)
+    if outside := [v for v in result.screen.layout.outside if v not in result.candidates.owners]:
+        reason = ": they sum to 1, cancel, or are cut by do."
+        yield NumberedStep(("Leave out the tables of ", write.named(outside), reason))
+    text = "One pass back through the elimination gives every entry's coefficients, scaled so that cx + d is now 1."
+    coefficients = [(unknown, (h.a, h.b, h.c, h.d)) for unknown, h in result.hyperbolas(entries)]
+    yield NumberedStep(text, _table(write, result, list(map(Name, "abcd")), coefficients))
+    chain = "" if isinstance(result.question.of, Probability) else " The chain rule carries that through the formula."
+    yield NumberedStep(("By the quotient rule the derivative is ", quotient, f".{chain}"))
 
 
 def _table(

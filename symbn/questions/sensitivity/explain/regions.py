@@ -15,7 +15,7 @@ from symbn.questions.sensitivity.explain.charts import function_chart
 from symbn.questions.sensitivity.explain.functions import formula_lines, function_steps
 from symbn.questions.sensitivity.explain.solving import constraint_math
 from symbn.questions.sensitivity.regions import OPEN_SHARE, Partition, floored
-from symbn.working.charts import axis_of, figures, label, plotted
+from symbn.working.charts import axis_of, figures, label, plotted, with_level
 from symbn.working.notation import Notation
 from symbn.working.reals import rounded
 from symbn.working.results import bar
@@ -39,7 +39,7 @@ def explain(solved: Solved[Partition], style: Style) -> list[Block]:
             Paragraph("Deciding more would take too many boxes. Vary fewer numbers, or narrow the intervals.")
         )
     blocks.append(Conclusion((*answer, *_nearest(write, result))))
-    return blocks + (figures(chart(result, write)) if style.figures else [])
+    return blocks + (figures(_chart(result, write)) if style.figures else [])
 
 
 def _percent(share: Fraction, upward: bool) -> Math:
@@ -88,12 +88,13 @@ def _working(write: Notation, result: Partition) -> Iterator[Block]:
     yield NumberedStep(f"That decides {counted(result.count, 'box', 'boxes')}. Add up their volumes.{largest}", table)
 
 
-def chart(result: Partition, write: Notation) -> Chart | None:
+def _chart(result: Partition, write: Notation) -> Chart | None:
     """The boxes for two unknowns, or for the two that matter. For one, the curve of left − right."""
     names = [name for name, (low, high) in result.box.items() if low < high]
     names = names if len(names) == 2 else [name for name in names if name in result.names]
     if len(names) != 2:
-        return function_chart(result.function, write, Fraction(0)) if len(result.box) == 1 else None
+        curve = function_chart(result.function, write) if len(result.box) == 1 else None
+        return curve and with_level(curve, Fraction(0))
     x, y = names
     boxes = result.boxes(range(min(result.count, _BOXES_DRAWN)))
     tiles = tuple(Tile(holds, *map(plotted, (*box[x], *box[y]))) for box, holds in boxes)

@@ -34,21 +34,21 @@ def explain(solved: Solved[SolutionSet], style: Style) -> list[Block]:
     if style.working:
         blocks += _working(result, write, unknown)
     blocks.append(Conclusion(tuple(_answer(result, write, unknown))))
-    return blocks + (charts.figures(chart(result, write)) if style.figures else [])
+    return blocks + (charts.figures(_chart(result, write)) if style.figures else [])
 
 
-def chart(result: SolutionSet, write: Notation, threshold: Fraction | None = None) -> Chart | None:
+def _chart(result: SolutionSet, write: Notation) -> Chart | None:
     """The left side against a right side that is a number; otherwise their difference against 0."""
     function, question = result.function, result.question
     number = fold(question.right, lambda _: None)
     of, level = (question.left, number) if isinstance(number, Fraction) else (function.expression, Fraction(0))
     pieces = [(span, formula + level) for span, formula in function.pieces]
-    level = level if threshold is None else threshold
     if result.general is not None:
-        return charts.formula_chart(write, of, pieces, [result.name], level=level)
+        chart = charts.formula_chart(write, of, pieces, [result.name])
+        return chart and charts.with_level(chart, level)
     marks = [end for end in _ends(result) if end not in result.domain[:2] or question.relation == "="]
     unit = None if result.domain.low is None else (Fraction(0), Fraction(1))
-    return charts.curve(write, of, result.name, pieces, unit, level, marks)
+    return charts.with_level(charts.curve(write, of, result.name, pieces, unit, marks), level)
 
 
 def _ends(result: SolutionSet) -> dict[Real, Refined]:

@@ -43,7 +43,7 @@ def explain(solved: Solved[Scatter], style: Style) -> list[Block]:
         shown += [(Word(rest), max(1 - sum(share for _, share in shown), 0))] if len(shares) > 1 else []
         rows = tuple((name, Numeral(f"{100 * share:.0f}"), Bar(share)) for name, share in shown)
         answer.append(Tabular(rows, ("unknown", "% of the variance", ""), "lr"))
-    return [*blocks, Conclusion(tuple(answer)), *(figures(chart(result, write)) if style.figures else [])]
+    return [*blocks, Conclusion(tuple(answer)), *(figures(_chart(result, write)) if style.figures else [])]
 
 
 def _rough(write: Notation, result: Scatter, number: float) -> Math:
@@ -65,12 +65,12 @@ def _working(write: Notation, result: Scatter) -> Iterator[Block]:
     )
     yield NumberedStep("Take the mean and the standard deviation. The interval leaves 5% of the draws on either side.")
     yield NumberedStep(
-        f"For an unknown's share, sort the draws by it into {GROUPS} equal groups. The variance of the groups' means, "
-        "less what chance explains, is the variance that knowing it would remove. Divide by the whole variance."
+        f"For an unknown's share, sort the draws by it into {GROUPS} groups. The variance within the groups is what "
+        "would be left if it were known. The share is the rest of the whole variance."
     )
 
 
-def chart(result: Scatter, write: Notation) -> LineChart | None:
+def _chart(result: Scatter, write: Notation) -> LineChart | None:
     """A histogram of all but the farthest draws, with the interval's ends."""
     first, last = np.quantile(result.values, [0.001, 0.999]).tolist()
     if last - first <= 1e-9 * abs(last) or not result.deviation:

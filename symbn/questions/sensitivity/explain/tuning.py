@@ -35,7 +35,8 @@ def explain(solved: Solved[Tuning], style: Style) -> list[Block]:
         if len(shown) < len(result.changes):
             notes.append(f"The first {len(shown)} of {counted(len(result.changes), 'change')}{style.more}.")
         if style.exact:
-            nearest = row(Word("nearest: "), candidate_math(write, result.candidates, shown[0].entry))
+            words = "nearest: " if shown[0].span.holds(shown[0].value) else "just past: "
+            nearest = row(Word(words), candidate_math(write, result.candidates, shown[0].entry))
             answer.append(Equations((real_line(write, nearest, shown[0].value, shown[0].decimal()),)))
     else:
         notes.append("The constraint holds already." if result.holds else "No change of a single number meets it.")
