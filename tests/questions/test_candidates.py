@@ -102,9 +102,9 @@ def test_sifting_keeps_the_largest_slopes(case, data):
     model, first, _ = case
     result = ranking(model, Operation(first, (("-", data.draw(varying.probabilities(model))),)))
     analysis, rows = result._top(1000)
-    kept = screening.sifted(model, [entry for entry, _, _ in rows], analysis.class_weights(), 1)
-    sizes = {entry: abs(taylor.first) for entry, variation, taylor in rows if variation.at != 1}
-    assert {e for e in kept if e in sizes} == {e for e in sizes if sizes[e] == max(sizes.values())}
+    kept = screening.sifted(model, [entry for entry, _ in rows], analysis.class_weights(), 1)
+    sizes = {entry: abs(effect.first) for entry, effect in rows if effect.now != 1}
+    assert [e for e in kept if e in sizes] == sorted(sizes, key=lambda e: (-sizes[e], e))[:1]
 
 
 def test_a_long_chain_is_ranked_as_without_sifting(monkeypatch):
