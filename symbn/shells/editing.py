@@ -1,7 +1,8 @@
 """Changing a network's text one statement at a time. Every comment, and every line not concerned, stays as it is."""
 
 import re
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,14 +10,20 @@ from symbn.errors import Place, Source, SymbnError, suggestion
 from symbn.language.networks.outline import Section, blocks, opens_table, with_implied
 from symbn.language.networks.scope import reference, scope
 from symbn.language.networks.spotting import DEFINER
-from symbn.language.networks.statements import Statement, shared_with, source_lines, statements
+from symbn.language.networks.statements import SourceLine, Statement, shared_with, source_lines, statements
 from symbn.language.networks.tables import read_rows
+from symbn.language.tokens import LETTER, split_outside
+from symbn.model.model import Model
+from symbn.model.names import match_variable
 from symbn.model.spelling import arc_text, composed, name_text
 from symbn.model.vocabulary import Vocabulary, fold
 
 _GONE = "\0"
 _COMMENT = re.compile(r"[ \t]*#.*|")
+_SEMICOLON = re.compile(r"[ \t]*;")
 _Span = tuple[int, int]
+_Subject = tuple[str, str]
+"""The kind of thing that a statement defines, and its name."""
 
 
 class _GivenRow(NamedTuple):
@@ -39,14 +46,13 @@ def add(old: str, new: str) -> tuple[str, list[str]]:
     Gives the new text, and the first line of each thing that was replaced.
     """
     found, text = _outline(appended(old, new))
-    if len(set(map(_start, found))) < len(found):
-        names = {s.mentions[0].name for s, _ in _outline(new)[0] if s.kind in ("declaration", "decision")}
-        old, new = _apart(old, names), _apart(new, names)
-        found, text = _outline(appended(old, new))
-    start, words = len(composed(appended(old, ""))) - 1, _vocabulary(found)
-    touched = {_subject(words, block.statement) for block in found if _start(block) >= start}
-    standing: dict[tuple[str, str], dict[Hashable, list[_GivenRow]]] = {}
-    parents: dict[tuple[str, str], set[str]] = {}
+    old_length, words = len(composed(appended(old, ""))) - 1, _vocabulary(found)
+    touched = {_subject(words, block.statement) for block in found if _start(block) >= old_length}
+    if (parted := _apart(text, found, words, touched)) != text:
+        new = parted.split("\n", text.count("\n", 0, old_length))[-1]
+        old_length, (found, text) = len(parted) - len(new), _outline(parted)
+    standing: dict[_Subject, dict[Hashable, list[_GivenRow]]] = {}
+    parents: dict[_Subject, set[str]] = {}
     rows_left: dict[int, int] = {}
     edits: dict[_Span, _Span | str] = {}
     replaced: list[str] = []
@@ -56,7 +62,7 @@ def add(old: str, new: str) -> tuple[str, list[str]]:
         rows, earlier = _rows(words, block), standing.setdefault(subject, {})
         named = block.statement.mentions[0 if block.statement.kind == "joint" else 1 :]
         family = {_canonical(words, mention.name, mention.sign) for mention in named}
-        if _start(block) < start:
+        if _start(block) < old_length:
             gone = []
         elif _is_whole(block.statement) or (parents.get(subject) != family and not _are_apart(earlier, rows)):
             gone = [row for same in earlier.values() for row in same]
@@ -71,7 +77,7 @@ def add(old: str, new: str) -> tuple[str, list[str]]:
             replaced.append(text[slice(*_span(row.place))] if rows_left[old_start] else head.text)
             if not rows_left[old_start]:
                 edits |= {_span(place): "" for place in _places(row.block)}
-                if _extent(block, text) not in edits and old_start < start:
+                if _extent(block, text) not in edits and old_start < old_length:
                     edits |= {_span(head.place): _extent(block, text), _extent(block, text): ""}
         parents[subject], rows_left[_start(block)] = family, len(rows)
         for row in rows:
@@ -81,10 +87,12 @@ def add(old: str, new: str) -> tuple[str, list[str]]:
 
 def remove(text: str, name: str, *, only_table: bool) -> str:
     """Remove all that defines a name, and its arcs. With `only_table` the variable stays, and so do its arcs."""
-    words = _vocabulary(_outline(text)[0])
+    found, text = _outline(text)
+    words = _vocabulary(found)
     meant = _canonical(words, name)
-    found, text = _outline(_apart(text, () if only_table else {meant}))
     kinds = ("probability",) if only_table else ("probability", "declaration", "utility", "means")
+    if (parted := _apart(text, found, words, [("let", name), *((kind, meant) for kind in kinds)])) != text:
+        found, text = _outline(parted)
     subjects = [_subject(words, block.statement) for block in found]
     for statement, _ in found:
         names = [_canonical(words, mention.name, mention.sign) for mention in statement.mentions]
@@ -119,9 +127,31 @@ def remove(text: str, name: str, *, only_table: bool) -> str:
     return _edited(text, edits)
 
 
-def without(places: Sequence[Place]) -> str:
-    """The text that some places are in, without them."""
-    return _edited(places[0].source.text, {_span(place): "" for place in places})
+def rewritten(text: str, change: Callable[[SourceLine], str]) -> str:
+    """The text with each of the language's lines changed. Comments stay, and a line that is left empty goes."""
+    edits: dict[_Span, _Span | str] = {}
+    for line in source_lines(Source("", text)):
+        text = line.place.source.text
+        if (new := change(line)) != line.text:
+            edits[_span(line.place)] = new
+    return _edited(text, edits) if edits else text
+
+
+def restates(model: Model, new: str) -> bool:
+    """Whether some statements give a table, the states or a value of what a whole network already has."""
+    try:
+        heads = [statement for statement, _ in _outline(new)[0]]
+    except SymbnError:
+        return False
+    letters = [each.mentions[0].name for each in heads if each.kind == "let"]
+    names = [each.mentions[0].name for each in heads if each.kind in ("probability", "rule", "declaration", "decision")]
+    has_value = any(letter in model.values or letter in model.lets for letter in letters)
+    return has_value or any(match_variable(model, name) is not None for name in names)
+
+
+def declares(new: str) -> bool:
+    """Whether some statements list a variable's states."""
+    return any(statement.kind in ("declaration", "decision") for statement, _ in _outline(new)[0])
 
 
 def is_empty(text: str) -> bool:
@@ -130,22 +160,35 @@ def is_empty(text: str) -> bool:
 
 def _outline(text: str) -> tuple[list[Section], str]:
     """The statements, and the text as their places count it."""
-    found = blocks(statements(Source("", text)))
+    found = blocks(each for statement in statements(Source("", text)) for each in _by_letter(statement))
     return found, found[0].statement.line.place.source.text if found else text
 
 
-def _apart(text: str, names: Collection[str]) -> str:
-    """Write `P(A) = P(B) = 0.5` as two statements, so that one can go; and `X, Y: a, b`, if it has one of the names."""
-    found, counted = _outline(text)
-    lines: dict[_Span, list[Statement]] = {}
-    for statement, _ in found:
-        lines.setdefault(_span(statement.line.place), []).append(statement)
-    edits: dict[_Span, _Span | str] = {
-        span: "; ".join(each.line.text for each in several)
-        for span, several in lines.items()
-        if len(several) > 1 and any(each.kind != "declaration" or each.mentions[0].name in names for each in several)
-    }
-    return _edited(counted, edits) if edits else text
+def _by_letter(statement: Statement) -> Iterator[Statement]:
+    """`let p = 0.3, q = 0.4` is two statements in one place, as `P(A) = P(B) = 0.5` is."""
+    if statement.kind != "let":
+        yield statement
+        return
+    first, *others = split_outside(rf",(?=\s*{LETTER})", statement.line.text)[::2]
+    for each in statements(Source("", "; let ".join([first, *others]))):
+        yield each._replace(line=SourceLine(each.line.text, statement.line.place))
+
+
+def _apart(text: str, found: Sequence[Section], words: Vocabulary, subjects: Collection[_Subject | None]) -> str:
+    """Put semicolons between the statements of each line that defines one of the subjects, so that it can go alone.
+
+    Such lines are `X, Y: a, b`, `P(A) = P(B) = 0.5` and `P(A) = 0.3 and P(B) = 0.5.`
+    """
+
+    def parted(line: SourceLine) -> str:
+        own = [block.statement for block in found[slice(*(bisect_left(starts, end) for end in _span(line.place)))]]
+        is_shared = own[1:] or (own and own[0].line.text != line.text)
+        if is_shared and any(_subject(words, statement) in subjects for statement in own):
+            return "; ".join(statement.line.text for statement in own)
+        return line.text
+
+    starts = list(map(_start, found))
+    return rewritten(text, parted)
 
 
 def _vocabulary(found: list[Section]) -> Vocabulary:
@@ -162,8 +205,7 @@ def _canonical(words: Vocabulary, name: str, sign: str = "") -> str:
     return next((words.variables[variable].name for variable in found if variable is not None), fold(name))
 
 
-def _subject(words: Vocabulary, statement: Statement) -> tuple[str, str] | None:
-    """What a statement defines."""
+def _subject(words: Vocabulary, statement: Statement) -> _Subject | None:
     mention = statement.mentions[0]
     match statement.kind:
         case "probability" | "utility":
@@ -176,7 +218,7 @@ def _subject(words: Vocabulary, statement: Statement) -> tuple[str, str] | None:
             return "joint", ", ".join(sorted(_canonical(words, each.name, each.sign) for each in statement.mentions))
         case "means":
             return "means", _canonical(words, mention.name)
-        case "let" if "=" not in statement.rest:
+        case "let":
             return "let", mention.name
     return None
 
@@ -273,7 +315,10 @@ def _edited(text: str, edits: Mapping[_Span, _Span | str]) -> str:
     parts, at = [], 0
     for (begin, end), put in sorted(edits.items(), key=lambda edit: (edit[0][0], -edit[0][1])):
         if begin >= at:
-            parts += [text[at:begin], (put or _GONE) if isinstance(put, str) else text[slice(*put)]]
+            new = (put or _GONE) if isinstance(put, str) else text[slice(*put)]
+            if "#" in new.rpartition("\n")[2] and _SEMICOLON.match(text, end):
+                new += f"\n{_GONE}"  # Or its comment would take in the statements after it.
+            parts += [text[at:begin], new]
             at = end
     lines = "".join([*parts, text[at:]]).split("\n")
     kept = "\n".join(line for line in lines if _GONE not in line or line.strip(f"{_GONE}; \t"))

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from symbn.errors import Source
+from symbn.language.networks.loose import said_in
 from symbn.language.tokens import ANY_QUOTED, APART, ARROW, KEYWORD, PROBABILITY, PROPERTY, SETS, UTILITY, WORD, outside
 
 COMMANDS = {
@@ -80,7 +82,7 @@ def _passage(line: str, number: int) -> Passage:
         command = {"exit": "quit", "?": "help"}.get(found[1], found[1])
         argument = re.sub(rf"({ANY_QUOTED})|(?:^|\s)#.*", r"\1", found[3] or "").strip()
         return Passage("command", argument, number, command, bool(found[2]))
-    if _IDENTITY.fullmatch(_uncommented(line)):
+    if _IDENTITY.fullmatch(_uncommented(line)) and len(list(said_in(Source("", line)))) == 1:
         return Passage("question", line.strip(), number)
     if _is_statement(line) or _FACT.match(_plain(line)) or not _plain(line):
         return Passage("definition", line.rstrip(), number)

@@ -1,10 +1,9 @@
 """Changing a text of facts at the prompt. A fact is known by what stands before its last `=`, or else by all of it."""
 
-from collections.abc import Iterable
-
 from symbn.errors import Source, SymbnError
 from symbn.language.networks.loose import Said, reason, said_in, single_values
-from symbn.shells.editing import appended, without
+from symbn.language.networks.statements import SourceLine
+from symbn.shells.editing import appended, rewritten
 
 
 def is_facts(text: str) -> bool:
@@ -13,21 +12,28 @@ def is_facts(text: str) -> bool:
 
 def add(old: str, new: str) -> tuple[str, list[str]]:
     """Append facts, in place of earlier ones about the same probability. Gives the text and what was replaced."""
-    text, replaced = _without(old, map(_subject, said_in(Source("", new))))
+    text, replaced = _without(old, new)
     return appended(text, new), replaced
 
 
 def remove(text: str, fact: str) -> str:
-    text, removed = _without(text, map(_subject, said_in(Source("", fact))))
+    text, removed = _without(text, fact)
     if not removed:
         raise SymbnError(f"there is no fact {fact} to remove", hint="Name it as `show` has it, as in remove P(A or B).")
     return text
 
 
-def _without(text: str, subjects: Iterable[str]) -> tuple[str, list[str]]:
-    doomed = set(subjects) - {"facts"}
-    lines = [each.line for each in said_in(Source("", text)) if _subject(each) in doomed]
-    return without([line.place for line in lines]) if lines else text, [line.text for line in lines]
+def _without(text: str, facts: str) -> tuple[str, list[str]]:
+    """The text less what it says of the subjects of these facts, and the statements that went."""
+    doomed, gone = set(map(_subject, said_in(Source("", facts)))) - {"facts"}, list[str]()
+
+    def rest(line: SourceLine) -> str:
+        said = list(said_in(Source("", line.text)))
+        gone.extend(each.line.text for each in said if _subject(each) in doomed)
+        kept = [each.line.text for each in said if _subject(each) not in doomed]
+        return line.text if len(kept) == len(said) else "; ".join(kept)
+
+    return rewritten(text, rest), gone
 
 
 def _subject(said: Said) -> str:

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cache
 from textwrap import fill
 from typing import NamedTuple
 
@@ -18,7 +17,6 @@ from symbn.formats.files import read_bytes, write_bytes
 from symbn.formats.kinds import format_by_ending
 from symbn.formats.loading import example_names, load_model, parse_model
 from symbn.language.tokens import meaning
-from symbn.model.names import match_variable
 from symbn.model.spelling import composed, name_text
 from symbn.questions.answer import Answer
 from symbn.shells import editing, options, restating, sources, terminal
@@ -27,8 +25,6 @@ from symbn.shells.marking import marked
 from symbn.shells.suggestions import suggested_questions
 from symbn.working.style import NOTATIONS
 
-_DECLARATION = re.compile(r"(?m)^\s*(?:decision\s|(?!utility\s)[^\s:(\[]+\s*:)")
-_TABLE = re.compile(r"\s*P\(\W?(\w+)")
 _DEFINING = """\
 Define a network as in a .bn file. A statement replaces an earlier one about the same thing.
 
@@ -118,16 +114,24 @@ class Session(Struct):
             return False
 
     def _with(self, typed: str) -> tuple[Version, list[str]]:
-        """The network with some more statements, and the lines that they replace. Saying a thing twice is an error."""
-        both, read, first = editing.appended(self.now.text, typed), cache(self._version), _TABLE.match(typed)
-        # A whole network has every table, so one more is a change, and is not worth reading beside the old one.
-        is_change = first and self.now.network and match_variable(self.now.network.model, first[1]) is not None
-        if (not is_change or restating.is_facts(both)) and read(both).error is None:
-            return read(both), []
-        # Numbers that are new to a network replace its table, unless they can only be facts.
-        is_facts = restating.is_facts(self.now.text) or restating.is_facts(typed)
-        text, replaced = (restating.add if is_facts else editing.add)(self.now.text, typed)
-        return (read(text), replaced) if replaced and (read(text).network or read(both).error) else (read(both), [])
+        """The network with some more statements, and the lines that they replace.
+
+        They replace nothing if they can stand beside the old ones. That is tried last where it is unlikely, since
+        reading a large network takes seconds.
+        """
+        old, both = self.now, editing.appended(self.now.text, typed)
+        is_change = old.network and editing.restates(old.network.model, typed) and not restating.is_facts(both)
+        extended = None if is_change else self._version(both)
+        if extended and not extended.error:
+            return extended, []
+        is_facts = restating.is_facts(old.text) or restating.is_facts(typed)
+        text, replaced = (restating.add if is_facts else editing.add)(old.text, typed)
+        if not replaced:
+            return extended or self._version(both), []
+        changed = self._version(text)
+        if changed.error and is_change and not editing.declares(typed):
+            extended = self._version(both)  # A row with fewer parents may agree with the table that it would replace.
+        return (extended, []) if extended and not extended.error else (changed, replaced)
 
     def _define(self, run: Sequence[Passage]) -> list[Passage]:
         """Keep all but the passages that have a mistake. A run is halved until one of them is to blame."""
@@ -163,7 +167,7 @@ class Session(Struct):
             return False
         line = error.place.source.text.split("\n")[error.place.line - 1].strip() if error.place else ""
         is_in_typed = line.startswith(tuple(filter(None, map(str.strip, composed(typed).split("\n")))))
-        return is_in_typed or (self.now.error is None and not _DECLARATION.match(typed))
+        return is_in_typed or (self.now.error is None and not editing.declares(typed))
 
     def _parse(self, text: str, name: str = "") -> Network:
         return checked(parse_model(text, name=name, normalize=self.arguments.normalize))

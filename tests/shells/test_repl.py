@@ -61,6 +61,8 @@ def values(repl, lines, *arguments):
         ("save -> money", "definition"),
         ("P(B' | A') = 0.1  # it's so", "definition"),
         ("let p = 0.3", "definition"),
+        ("P(A) = 0.3, P(B | A) = 0.9 and P(B | ¬A) = 0.1", "definition"),
+        ("P(A) = P(A | B) P(B) + P(A | ¬B) P(¬B)", "question"),
         ("decision D | A: yes, no", "definition"),
         ("P(B) == 0.1", "question"),
         ("P(B | J) with P(B) = 0.1", "question"),
@@ -284,12 +286,30 @@ def test_in_a_terminal(tmp_path, heavy):
     assert "P(wet | x0)" in (tmp_path / "symbn" / "history").read_text()
 
 
-def test_a_changed_entry_has_the_network_read_once(repl, monkeypatch, tmp_path):
-    (tmp_path / "wet.bn").write_text(WET)
+@pytest.mark.parametrize("change", ["P(R) = 0.5", "Pr(¬R) = 0.5", "let p = 0.5", "R: yes, no", "R: a, b, c"])
+def test_a_change_has_the_network_read_once(repl, monkeypatch, tmp_path, change):
+    (tmp_path / "wet.bn").write_text("let p = 0.2\nR: T, F\n" + WET.replace("0.2", "p"))
     texts, parse = [], session.parse_model
     monkeypatch.setattr(session, "parse_model", lambda text, **options: texts.append(text) or parse(text, **options))
-    assert repl("P(R) = 0.5\nP(w)\n", "wet.bn", "--format", "json").values == ["1/2"]
-    assert [text.count("P(R)") for text in texts] == [1, 1]
+    assert "this replaces" in repl(f"{change}\n", "wet.bn").err
+    assert len(texts) == 2 and change in texts[1]
+
+
+@pytest.mark.parametrize(
+    ("old", "change", "value"),
+    [
+        ("let p = 0.3, q = 0.4; P(A) = p; P(B) = q", "let p = 0.5", "1/5"),
+        ("let p = 0.3, q ~ Beta(2, 3); P(A) = p; P(B) = q", "let q = 1, p = 0.5", "1/2"),
+        ("P(A) = 0.3; P(B) = 0.5", "P(A) = 0.9  # surer", "9/20"),
+        ("P(A) = 0.3, P(B) = 0.5", "P(A) = 0.9 and P(B) = 0.1.", "9/100"),
+        ("P(A) = 0.3 and P(B) = 0.5.", "P(B | A):\n T: 1\n F: 0", "3/10"),
+        ("P(A) = P(B) = 0.5", "P(B) = 0.1", "1/20"),
+        ("P(A) = 0.3, P(B) = 0.5 and P(A or B) = 0.6.", "P(B) = 0.4", "1/10"),
+    ],
+)
+def test_a_change_leaves_the_other_statements_of_its_line(repl, old, change, value):
+    run = repl(f"{old}\nP(a, b)\n{change}\nP(a, b)\n", "--format", "json")
+    assert (run.status, run.values[1]) == (0, value), run.err
 
 
 def test_a_row_may_be_added_to_a_whole_table_whose_rows_it_agrees_with(repl, tmp_path):

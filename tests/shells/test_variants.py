@@ -123,6 +123,8 @@ def test_a_students_numbers_depend_on_the_seed_and_the_name_alone():
         ("let q = between(0, 1)", "step"),
         ("let q = between(1, 0, 0.1)", "least value first"),
         ("let p = choose(1)", "twice"),
+        ("let q = choose(0.1, 0.2) / 2", "line 4: choose(…) must be the whole value"),
+        ("require not p < 1 OR p ⩾ 1", "none of the 9"),
         ("P(B) = p + 1", "from 0 to 1"),
     ],
 )
@@ -138,6 +140,34 @@ def test_a_field_takes_the_network_of_its_own_problem(sheet):
     assert re.findall("<(.*?)>", sheet(text, "--paper")[1]) == ["0.25", "0.25", "0.75", "1"]
     assert "could be from" in sheet(f"{first}{{{{p}}}}\n{second}")[2]
     assert "line 5: " in sheet(f"{first}{{{{q}}}}\n")[2]
+
+
+@pytest.mark.parametrize("value", ["choose(0.25)", "0.25"])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("", "<{{P(S in {x, y})}}>"),
+        ("", "<{{P(S = x |\na)}}>"),
+        ("", "|q|\n|-|\n|<{{P(x \\| a)}}>|"),
+        ("---\ntitle: <{{P(a)}}>\n---\n", ""),
+        ("---\ninstructions: <{{p}}>\n---\n", ""),
+    ],
+)
+def test_a_field_is_filled_wherever_it_stands(sheet, value, before, after):
+    network = f"```bn hidden\nlet p = {value}\nP(A) = p; S: x, y, z; P(S) = p, 0, 1 - p\n```\n"
+    assert re.findall("<(.*?)>", sheet(f"{before}{network}{after}\n", "--paper")[1]) == ["0.25"]
+
+
+@pytest.mark.parametrize("field", ["{{P(a)}", "{{P(nobody)}}", "{{P(a_{1})}}"])
+def test_a_field_that_has_no_value_is_never_passed_over(sheet, field):
+    for value, expected in ("choose(0.25)", 1), ("0.25", 0):
+        status, _, said = sheet(f"```bn\nlet p = {value}\nP(A) = p\n```\n{field}\n", "--paper")
+        assert status == expected and "line 5" in said
+
+
+def test_an_equation_editors_braces_show_no_answer(sheet):
+    text = "```load hidden\nburglary\n```\n$\\frac{{P(b, j)}}{{P(j)}}$, $\\frac{{{P(b)}}}{2}$\n"
+    assert sheet(text, "--paper")[1] == "(P(b, j)) / P(j), 0.001/2\n"
 
 
 def test_braces_and_rules_in_a_sheet_without_variants_stay_text(sheet):
@@ -261,6 +291,12 @@ def test_a_name_as_the_paper_or_a_keyboard_has_it_is_marked_against_that_paper(s
         assert main(["mark", "week.md", "Zoe_Muller.txt", "--student", name]) == 0
         assert row["letters"] in capfd.readouterr().err
     assert main(["mark", "week.md", "Zoe_Muller.txt", "--student", " "]) == 1
+    for command in ["mark", "week.md", "Zoe_Muller.txt"], ["sheet", "week.md"]:
+        for name, status, said in ("100234", 0, row["decimal"]), ("Zoë Müler", 1, "Did you mean Zoë Müller?"):
+            assert main([*command, "--student", name, "--students", "class.csv"]) == status
+            assert said in "".join(capfd.readouterr())
+        main([*command, "--student", "Zoë Müler"])
+        assert "any spelling of Zoë Müler" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize(

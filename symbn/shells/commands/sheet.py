@@ -12,7 +12,8 @@ from symbn.shells import options
 from symbn.shells.worksheets.papers import Paper
 from symbn.shells.worksheets.reading import open_worksheet
 from symbn.shells.worksheets.results import answers_csv
-from symbn.shells.worksheets.variants import Student, Variant, Variants
+from symbn.shells.worksheets.scripts import owners
+from symbn.shells.worksheets.variants import Variant, Variants
 from symbn.working.report import ENDINGS
 
 EXAMPLES = """\
@@ -32,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     whose.add_argument("--variants", type=options.positive, metavar="N", help="so many, in the folder that -o names")
     whose.add_argument("--students", metavar="FILE", help="one for each name in this list, CSV file or workbook")
     whose.add_argument("--variant", type=options.positive, metavar="N", help="only the one with this number")
-    whose.add_argument("--student", metavar="NAME", help="only this student's")
+    group.add_argument("--student", metavar="NAME", help="only this student's; --students checks the name")
     group.add_argument("--seed", type=int, metavar="N", help="default: the front matter's, or 1")
     options.add_output(parser, ("json", *_OF_ALL_VARIANTS.values()))
     parser.set_defaults(notation=None, digits=None)
@@ -43,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
     output, is_key = arguments.output, not arguments.paper
     whole = arguments.format or _OF_ALL_VARIANTS.get(Path(output or "").suffix.lower())
     whole = whole if whole in _OF_ALL_VARIANTS.values() else None
-    is_folder = bool(arguments.variants or arguments.students) and not whole
+    is_folder = bool(arguments.variants or arguments.students) and arguments.student is None and not whole
     format = (arguments.format or "pdf") if is_folder or whole else options.chosen_format(arguments, output)
     if whole and not is_key:
         raise SymbnError(f"the format {whole} holds the answers, so it cannot be a paper", hint="Leave out --paper.")
@@ -83,15 +84,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _variants(variants: Variants, arguments: argparse.Namespace) -> list[Variant]:
-    if arguments.students:
-        from symbn.shells.worksheets.students import read_students
-
-        students, notes = read_students(arguments.students)
-        options.tell(notes)
+    named, students = owners(arguments)
+    if students and named is None:
         return variants.of_class(students)
-    if arguments.variants:
-        return variants.numbered(arguments.variants)
-    return [variants.of(arguments.variant if arguments.student is None else Student(arguments.student))]
+    return variants.numbered(arguments.variants) if arguments.variants else [variants.of(named)]
 
 
 def _all_in_one(papers: Sequence[Paper], format: str) -> bytes:

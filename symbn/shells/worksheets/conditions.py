@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from fractions import Fraction
 from itertools import pairwise
@@ -13,9 +13,10 @@ from symbn.algebra.digits import terminating_text
 from symbn.engine.posing import pose
 from symbn.engine.problem import Settings
 from symbn.errors import SymbnError
+from symbn.language.networks.loose import RELATION
 from symbn.language.questions import read_query
 from symbn.language.time import unrolled_for
-from symbn.language.tokens import ANY_QUOTED
+from symbn.language.tokens import APART, outside, split_outside
 from symbn.model.model import Model
 from symbn.model.questions import Query
 from symbn.questions.answer import Answer
@@ -24,8 +25,8 @@ Locator: TypeAlias = Callable[[str], AbstractContextManager[None]]
 """Gives errors in a part of a line their place."""
 
 _RELATIONS: Mapping[str, Callable[[Fraction | float, Fraction | float], bool]] = {
-    **dict.fromkeys(("<=", "≤"), operator.le),
-    **dict.fromkeys((">=", "≥"), operator.ge),
+    **dict.fromkeys(("<=", "≤", "⩽"), operator.le),
+    **dict.fromkeys((">=", "≥", "⩾"), operator.ge),
     **dict.fromkeys(("!=", "≠"), operator.ne),
     **dict.fromkeys(("==", "="), operator.eq),
     "<": operator.lt,
@@ -36,7 +37,6 @@ _MEASURES: Mapping[str, Callable[[Fraction], Fraction | float]] = {
     "denominator": lambda value: value.denominator,
     "decimals": lambda value: inf if (text := terminating_text(value)) is None else len(text.partition(".")[2]),
 }
-_MEASURED = re.compile(rf"({'|'.join(_MEASURES)})\s*(\(.*\))")
 
 
 def answered(model: Model, query: Query, *, working: bool = False) -> Answer:
@@ -54,25 +54,29 @@ def number_of(model: Model, text: str) -> Fraction:
 
 def holds(model: Model, condition: str, at: Locator) -> bool:
     """Comparisons, which may be chained, and questions of yes or no, joined by `and` and `or`."""
-    cases = (_split(case, r"\band\b")[::2] for case in _split(condition, r"\bor\b")[::2])
-    return any(all(_compare(model, part.strip(), at) for part in case) for case in cases)
+    cases = (split_outside(r"(?i)\band\b", case)[::2] for case in split_outside(r"(?i)\bor\b", condition)[::2])
+    return any(all(_is_true(model, part, at) for part in case) for case in cases)
 
 
-def _compare(model: Model, text: str, at: Locator) -> bool:
-    parts = _split(text, "|".join(_RELATIONS))
-    if len(parts) == 1 or re.search("_\\|_|[⊥⫫]", text):
-        with at(question := text.removeprefix("not ")):
-            if not isinstance(value := _value(model, question), bool):
-                raise SymbnError(f"{question} is neither true nor false", hint="Compare it, as in P(d | pos) < 0.5.")
-        return value == (question == text)
-    sides = [_side(model, side.strip(), at) for side in parts[::2]]
-    return all(_RELATIONS[sign](*pair) for sign, *pair in zip(parts[1::2], sides, sides[1:], strict=False))
+def _is_true(model: Model, text: str, at: Locator) -> bool:
+    """The language's own `==` would allow for rounding, and it has neither chains nor measures."""
+    if text.startswith("not "):
+        return not _is_true(model, text.removeprefix("not ").strip(), at)
+    parts = split_outside(RELATION, text)
+    if len(parts) == 1 or re.search(APART, text) or not _RELATIONS.keys() >= set(parts[1::2]):
+        with at(text):
+            if not isinstance(value := _value(model, text), bool):
+                raise SymbnError(f"{text} is neither true nor false", hint="Compare it, as in P(d | pos) < 0.5.")
+        return value
+    sides = [_side(model, side, at) for side in parts[::2]]
+    return all(_RELATIONS[sign](*pair) for sign, pair in zip(parts[1::2], pairwise(sides), strict=True))
 
 
 def _side(model: Model, text: str, at: Locator) -> Fraction | float:
-    if (found := _MEASURED.fullmatch(text)) and not any(_outside(found[2], r"[-+*/^]")):
-        with at(inner := found[2][1:-1]):
-            return _MEASURES[found[1]](number_of(model, inner))
+    call = re.fullmatch(r"(\w+)\s*\((□*)\)", outside(text))
+    if call and call[1] in _MEASURES:
+        with at(inner := text[slice(*call.span(2))]):
+            return _MEASURES[call[1]](number_of(model, inner))
     with at(text):
         return number_of(model, text)
 
@@ -80,18 +84,3 @@ def _side(model: Model, text: str, at: Locator) -> Fraction | float:
 def _value(model: Model, text: str) -> object:
     model = unrolled_for(model, text)
     return getattr(answered(model, read_query(model, text)), "value", None)
-
-
-def _split(text: str, separator: str) -> list[str]:
-    """The parts with the separators between them, as by `re.split`."""
-    cuts = [0, *(end for found in _outside(text, separator) for end in found.span()), len(text)]
-    return [text[start:end] for start, end in pairwise(cuts)]
-
-
-def _outside(text: str, pattern: str) -> Iterator[re.Match[str]]:
-    """The matches that are in neither brackets nor quotes."""
-    depth = 0
-    for found in re.finditer(rf"{ANY_QUOTED}|(?P<opens>[(\[{{])|(?P<closes>[)\]}}])|(?P<wanted>{pattern})", text):
-        depth += bool(found["opens"]) - bool(found["closes"])
-        if found["wanted"] and not depth:
-            yield found

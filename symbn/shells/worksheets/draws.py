@@ -16,18 +16,19 @@ from symbn import limits
 from symbn.algebra.digits import exact_text, fraction_text, read_number
 from symbn.algebra.functions import compose
 from symbn.engine.evidence import refuse_undefined_rows
-from symbn.errors import ImpossibleEvidenceError, LimitError, Place, SymbnError, counted, listing
+from symbn.errors import ImpossibleEvidenceError, LimitError, Source, SymbnError, counted, listing
 from symbn.formats.loading import load_model, parse_model
-from symbn.language.tokens import ANY_QUOTED, LETTER
+from symbn.language.networks.letters import read_lets
+from symbn.language.networks.statements import SourceLine, statements
+from symbn.language.tokens import KEYWORD, LETTER
 from symbn.model.changes import with_values
 from symbn.model.model import Model
+from symbn.shells.editing import rewritten
 from symbn.shells.worksheets.conditions import holds
 from symbn.shells.worksheets.fences import FIELD, CodeFence
 from symbn.shells.worksheets.reading import Worksheet
 
-_STATEMENT = re.compile(rf"#.*|(?=\S)((?:[^\n;#\"]+|{ANY_QUOTED})+)")
-_LET = re.compile(r"let\s+\w+\s*(?:[=~∼∈]|in\b)")
-_DRAW = re.compile(rf"({LETTER})\s*=\s*((?i:choose|between))\s*\(([^()]*)(\)?)")
+_DRAW = re.compile(rf"({LETTER})\s*=\s*((?i:choose|between))\s*\(([^()]*)(\)?)(\s*[^\s,])?")
 # A variable or a state may be called require too.
 _CONDITION = re.compile(r"(?i:require)\s+(?![\s:,|=]|<?-+>|<-|[→←↔]|means\b)(?=.*[<>=≤≥≠(⊥⫫]|.*_\|_)(.*)")
 
@@ -69,29 +70,25 @@ class Pool:
         self.sheet, self.fence = sheet, fence
         self.draws: list[Draw] = []
         self.conditions: list[tuple[int, str]] = []
-        self._pieces, self._tried = [""], dict[int, Drawn | int | SymbnError]()
-        if fence.kind == "bn":
-            self._cut(fence.content)
+        self._tried: dict[int, Drawn | int | SymbnError] = {}
+        # Blank lines in front make an error count lines as the worksheet does.
+        self._text = rewritten("\n" * fence.line + fence.content, self._with_fields) if fence.kind == "bn" else ""
         self.size = prod(draw.size for draw in self.draws)
 
-    def _cut(self, text: str) -> None:
-        """Find the draws and the conditions, and keep the text between them."""
-        done = 0
-        for statement in _STATEMENT.finditer(text):
-            line = self.fence.line + 1 + text.count("\n", 0, statement.start())
-            if condition := _CONDITION.fullmatch(statement[0]):
-                self.conditions.append((line, condition[1].strip()))
-                self._pieces[-1] += text[done : statement.start()]
-                done = statement.end()
-            elif _LET.match(statement[0]):
-                for found in _DRAW.finditer(text, statement.start(), statement.end()):
-                    with self.sheet.at(line):
-                        if any(draw.letter == found[1] for draw in self.draws):
-                            raise SymbnError(f"the letter {found[1]} is drawn twice", hint="Remove one of them.")
-                        self.draws.append(_draw(found, self.sheet.source.line(line)))
-                    self._pieces[-1:] = [self._pieces[-1] + text[done : found.start(2)], ""]
-                    done = found.end()
-        self._pieces[-1] += text[done:]
+    def _with_fields(self, line: SourceLine) -> str:
+        """Take a line's condition out, or leave a `{{p}}` in place of each of its draws."""
+
+        def field(found: re.Match[str]) -> str:
+            with self.sheet.at(line.place.line):
+                if any(draw.letter == found[1] for draw in self.draws):
+                    raise SymbnError(f"the letter {found[1]} is drawn twice", hint="Remove one of them.")
+                self.draws.append(_draw(found))
+            return f"{found[1]} = {_field(found[1])}"
+
+        if condition := _CONDITION.fullmatch(line.text):
+            self.conditions.append((line.place.line, condition[1]))
+            return " "
+        return _DRAW.sub(field, line.text) if _is_let(line) else line.text
 
     def _network(self, number: int) -> Drawn:
         sheet, values = self.sheet, {}
@@ -102,23 +99,21 @@ class Pool:
             if self.fence.kind == "load":
                 model = load_model(sheet.network_path(self.fence.content.strip()), normalize=sheet.normalize)
             else:
-                # Blank lines in front make an error count lines as the worksheet does.
-                text = "\n" * self.fence.line + "".join(map(str.__add__, self._pieces, [*values.values(), ""]))
-                model = self._parsed(text, values)
+                model = self._parsed({_field(letter): value for letter, value in values.items()})
             refuse_undefined_rows(model)
         return Drawn(model, values)
 
-    def _parsed(self, text: str, values: Mapping[str, str]) -> Model:
-        """Facts and rules take no letters, so a `{{p}}` in them is filled in as text, and the `let` is kept aside."""
-        fields = {f"{{{{{letter}}}}}": value for letter, value in values.items()}
-        if not any(field in text for field in fields):
-            return parse_model(text, name=self.sheet.source.name, normalize=self.sheet.normalize)
-        lets = [found[0] for found in _STATEMENT.finditer(text) if _LET.match(found[0])]
-        text = _STATEMENT.sub(lambda found: "" if _LET.match(found[0]) else found[0], text)
-        model = self._parsed(FIELD.sub(lambda found: fields.get(found[0], found[0]), text), {})
-        letters = parse_model("\n".join([*lets, "P(X) = 1"]))
-        template = model.template and replace(model.template, values=letters.values, lets=letters.lets)
-        return replace(model, values=letters.values, lets=letters.lets, template=template)
+    def _parsed(self, fields: Mapping[str, str]) -> Model:
+        """Facts and rules take no letters, so where the author has a `{{p}}` in them, the `let` is read apart."""
+        source = Source(self.sheet.source.name, FIELD.sub(lambda found: fields.get(found[0], found[0]), self._text))
+        if not any(field in self.fence.content for field in fields):
+            return parse_model(source.text, name=source.name, normalize=self.sheet.normalize)
+        rest = rewritten(source.text, lambda line: " " if _is_let(line) else line.text)
+        model = parse_model(rest, name=source.name, normalize=self.sheet.normalize)
+        own = source._replace(text=rewritten(source.text, lambda line: line.text if _is_let(line) else " "))
+        values, lets = read_lets(statements(own))
+        template = model.template and replace(model.template, values=values, lets=lets)
+        return replace(model, values=values, lets=lets, template=template)
 
     def _meets(self, drawn: Drawn, condition: int) -> bool:
         line, text = self.conditions[condition]
@@ -179,23 +174,34 @@ class Pool:
         return (SymbnError if whole else LimitError)(cause, self.sheet.source.line(line), hint)
 
 
-def _draw(found: re.Match[str], place: Place) -> Draw:
+def _is_let(line: SourceLine) -> bool:
+    return line.text.startswith("let") and bool(re.match(KEYWORD, line.text))
+
+
+def _field(letter: str) -> str:
+    return "{{" + letter + "}}"
+
+
+def _draw(found: re.Match[str]) -> Draw:
     letter, function = found[1], found[2].lower()
     items = [item.strip() for item in found[3].split(",")]
+    if found[4] and found[5]:
+        hint = f"Give the rest a letter of its own, as in let {letter}2 = {letter} / 2."
+        raise SymbnError(f"{function}(…) must be the whole value of {letter}", hint=hint)
     if function == "choose":
         hint = f"Write let {letter} = choose(0.1, 0.25, 1/3), with a point in each decimal."
         if not found[4] or not all(items) or (re.search(r"\d,\d", found[3]) and re.search(r",\s", found[3])):
-            raise SymbnError("choose takes numbers, with commas between them", place, hint)
+            raise SymbnError("choose takes numbers, with commas between them", hint=hint)
         # A value that is listed twice is one value, or two variants could be the same.
         values = list({read_number(item): item for item in items}.values())
         return Draw(letter, len(values), values.__getitem__)
     if not found[4] or len(items) != 3:
         hint = f"Write let {letter} = between(0.05, 0.95, step = 0.05)."
-        raise SymbnError("between takes the least value, the greatest and a step", place, hint)
+        raise SymbnError("between takes the least value, the greatest and a step", hint=hint)
     items[2] = re.sub(r"^(?i:step)\s*=\s*", "", items[2])
     low, high, step = map(read_number, items)
     if step <= 0 or high < low:
-        raise SymbnError("between needs a step above 0, and the least value first", place)
+        raise SymbnError("between needs a step above 0, and the least value first")
 
     def written(value: Fraction) -> str:
         if items[0].endswith("%") and "/" not in (percent := exact_text(100 * value)):

@@ -18,7 +18,11 @@ _VALUES = {
     "lines": (r"=[0-9]{1,2}", "lines=8, up to 99"),
     "tolerance": (r"=[0-9]{0,9}\.?[0-9]{1,12}%?", "tolerance=0.005, or tolerance=1%"),
 }
-FIELD = re.compile(r"\{\{(?=[^{}\n]*[^\W\d])([^{}\n]+)\}\}")
+FIELD = re.compile(
+    r"""(?x: \{\{ (?=[^{}\n]*[^\W\d])                        # It has a letter,
+    (?: (?:\bin|∈)\s*\{[^{}\n]*\} | [^{}\n] | \n(?!\s*\n) )++   # braces only around states, and no blank line.
+    \}\} )"""
+)
 """A place in the text for a value, such as `{{p}}`."""
 # Any other kind is refused, because a misspelt `answer` would otherwise be printed on the paper.
 _SHOWN = ("", "text", "console", "sh", "bash", "python", "pycon", "r", "csv", "json", "latex")

@@ -6,13 +6,16 @@ from typing import NamedTuple
 from symbn.algebra.digits import exact_text, rounded_text
 from symbn.document.prose import DOLLARS
 from symbn.errors import SymbnError
+from symbn.language.tokens import PROBABILITY
 from symbn.shells.worksheets.conditions import number_of
 from symbn.shells.worksheets.draws import Drawn
 from symbn.shells.worksheets.fences import FIELD
 from symbn.shells.worksheets.reading import Worksheet
 from symbn.shells.worksheets.variants import Variant
 
-_SPAN_OR_FIELD = re.compile(rf"(?<!`)(`++).+?(?<!`)\1(?!`)|(?P<field>{FIELD.pattern})")
+_CODE = r"(?<!`)(`++).+?(?<!`)\1(?!`)"
+_CODE_OR_FIELD = re.compile(rf"{_CODE}|(?P<field>{FIELD.pattern})|(?P<broken>(?<!\{{)\{{\{{ *{PROBABILITY})")
+_BEFORE_AN_ARGUMENT = re.compile(r"(?:\\[A-Za-z]*(?:frac|sqrt|line|rm)|[}^_])$")
 _NEW_PROBLEM = re.compile(r"#{1,6}\s|\d+[.)]\s|(?:-{3,}|={3,}|\*{3,})\s*$")
 
 
@@ -35,21 +38,38 @@ class FieldFiller(NamedTuple):
         """A text that starts on this line. In mathematics a value keeps one pair of its braces, as TeX's group."""
 
         def value(found: re.Match[str]) -> str:
-            if not found["field"]:
+            if not (found["field"] or found["broken"]):
                 return found[0]
-            written = self._value(found["field"][2:-2], line + text.count("\n", 0, found.start()), in_block)
-            paragraph = text.rfind("\n\n", 0, found.start()) + 1
-            if written and any(m.start() < found.start() < m.end() for m in DOLLARS.finditer(text, paragraph)):
-                return "{" + written.replace("%", r"\%") + "}"
-            return written or found[0]
+            start, own = found.start(), line + text.count("\n", 0, found.start())
+            paragraph = text.rfind("\n\n", 0, start) + 1
+            in_math = any(each.start() < start < each.end() for each in DOLLARS.finditer(text, paragraph))
+            # Equation editors write \frac{{P(a, b)}}{{P(b)}}, and mean no field by it.
+            if in_math and _BEFORE_AN_ARGUMENT.search(text, paragraph, start) and (found["broken"] or not self._varies):
+                self.sheet.note("a {{…}} that is an argument in TeX is shown as TeX. For its value, write {{{…}}}")
+                return found[0]
+            try:
+                if found["broken"]:
+                    hint = "Close it with }}, and put no other braces in it. To show it as it is, put it in backticks."
+                    raise SymbnError("this field cannot be read", self.sheet.source.line(own), hint)
+                written = self._value(found[0][2:-2].replace("\\|", "|"), own, in_block)
+            except SymbnError as error:
+                if self._varies:
+                    raise
+                self.sheet.note(f"{' '.join(found[0].split())} in line {own} is shown as it is, since {error.cause}")
+                return found[0]
+            return "{" + written.replace("%", r"\%") + "}" if in_math else written
 
-        return _SPAN_OR_FIELD.sub(value, text)
+        return _CODE_OR_FIELD.sub(value, text)
 
-    def _value(self, asked: str, line: int, in_block: bool) -> str | None:
-        """By the network above or the one below, whichever has the names. None if the braces are ordinary text."""
-        networks, plain = self.variant.networks, "".join(asked.split()).casefold()
-        questions = (fence.content for fence in self.sheet.fences if fence.kind in ("ask", "derive"))
-        if not in_block and any(plain in each.casefold().replace(" ", "").split() for each in questions):
+    @property
+    def _varies(self) -> bool:
+        """Whether a letter is drawn. If none is, the braces may be ordinary text."""
+        return any(drawn.values for drawn in self.variant.networks.values())
+
+    def _value(self, asked: str, line: int, in_block: bool) -> str:
+        """By the network above or the one below, whichever has the names."""
+        networks = self.variant.networks
+        if not in_block and self._is_asked(asked):
             self.sheet.note(f"the text of line {line} gives {asked.strip()}, which is also asked, so a paper shows it")
         above = max((at for at in networks if at < line), default=None)
         below = None if in_block else min((at for at in networks if at > line), default=None)
@@ -64,10 +84,13 @@ class FieldFiller(NamedTuple):
             return values[self._nearer(above, line, below, asked)]
         if values:
             return values.popitem()[1]
-        if any(drawn.values for drawn in networks.values()):
-            raise errors[0] if errors else SymbnError("there is no network above this", self.sheet.source.line(line))
-        self.sheet.note(f"{{{{{asked}}}}} in line {line} is shown as it is, since no network gives it a value")
-        return None
+        raise errors[0] if errors else SymbnError("there is no network above this", self.sheet.source.line(line))
+
+    def _is_asked(self, asked: str) -> bool:
+        """Whether a question is this one, but for a claimed value, a method or a comment."""
+        plain = re.escape("".join(asked.split()))
+        questions = (fence.content for fence in self.sheet.fences if fence.kind in ("ask", "derive"))
+        return any(re.search(rf"(?im)^{plain}(?:$|[#=?]|order|using)", each.replace(" ", "")) for each in questions)
 
     def _nearer(self, above: int, line: int, below: int, asked: str) -> int:
         """The network of the problem that a line is in."""

@@ -69,6 +69,8 @@ class Paper:
         self.sheet, self.variant, self.style = sheet, variant, style
         self._fields = FieldFiller(sheet, variant, style.digits)
         self._text = self._fields.prose()
+        shown = ("title", *TITLE_LINES, "instructions")
+        self._front = {key: _inline(self._fields.filled(sheet.front[key], 1)) for key in shown if sheet.front.get(key)}
         self.exercises = {f.line: list(self._read(f)) for f in sheet.fences if f.kind in ("ask", "derive")}
         self.in_order = [exercise for block in self.exercises.values() for exercise in block]
         self._answers: dict[tuple[int, bool, bool], Answer] = {}
@@ -132,7 +134,7 @@ class Paper:
         return next((plain_line(block.content) for block in headings if isinstance(block, b.Heading)), "")
 
     def _title(self) -> list[b.Block]:
-        front = {key: _inline(text) for key, text in self.sheet.front.items() if text}
+        front = self._front
         lines: list[b.Block] = [b.Paragraph(front[key], "center") for key in TITLE_LINES if key in front]
         return [b.Heading(front["title"], 1, "center"), *lines] if "title" in front else lines
 
@@ -141,8 +143,8 @@ class Paper:
         blank = "Name: " + "_" * 28 if total and not (is_key or is_named) else ""
         if line := [part for part in (blank, f"Name: {label}" if is_named else label, total) if part]:
             yield b.Paragraph("\u2003\u2003".join(line))
-        if "instructions" in self.sheet.front:
-            yield b.Paragraph(b.Styled("emphasis", _inline(self.sheet.front["instructions"])))
+        if "instructions" in self._front:
+            yield b.Paragraph(b.Styled("emphasis", self._front["instructions"]))
 
     def _block(self, fence: CodeFence, is_key: bool, figures: bool) -> Iterator[b.Block]:
         """What stands for a fenced block."""

@@ -1,4 +1,4 @@
-"""Whose each script is, and so which numbers it is marked against."""
+"""Whose a paper or a script is, and so which numbers it has."""
 
 import argparse
 import re
@@ -6,32 +6,49 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePath
 
 from symbn.api.network import Network
-from symbn.errors import SymbnError, listing
+from symbn.errors import SymbnError, listing, suggestion
 from symbn.shells import options
 from symbn.shells.worksheets.reading import open_worksheet
-from symbn.shells.worksheets.students import read_students
 from symbn.shells.worksheets.variants import Student, Variants, folded
 
 # A shorter number in a file's name is as likely to be that of the week.
 _SHORTEST_ID = 4
 
 
+def owners(arguments: argparse.Namespace) -> tuple[Student | int | None, list[Student]]:
+    """The one student or variant that the options name, if any, and the class. A name must be in the class's list."""
+    students: list[Student] = []
+    if arguments.students:
+        from symbn.shells.worksheets.students import read_students
+
+        students, notes = read_students(arguments.students)
+        options.tell(notes)
+    if (name := arguments.student) is None:
+        return arguments.variant, students
+    if arguments.variant or vars(arguments).get("variants"):
+        raise SymbnError("a student's paper has no number", hint="Give either --student or a variant.")
+    if not students:
+        options.tell([f"any spelling of {name} has numbers of its own. Add --students FILE to have the name checked"])
+        return Student(name), students
+    found = [each for each in students if folded(name) == folded(str(each)) or name == each.id != ""]
+    found = found or [each for each in students if each.key == Student(name).key]
+    if not found:
+        hint = suggestion(name, [each.name for each in students]) or "Give the name as the list has it, or the ID."
+        raise SymbnError(f"{arguments.students} has no student {name}", hint=hint)
+    return found[0], students
+
+
 def networks(arguments: argparse.Namespace) -> Callable[[str], Network]:
     """The network for each script's path. The options name one variant, or else each path names its own."""
     options.refuse_overwriting(arguments.output, arguments.network, arguments.students)
     variants = Variants(open_worksheet(arguments.network, normalize=arguments.normalize), arguments.seed)
-    students, notes = read_students(arguments.students) if arguments.students else ([], [])
-    options.tell(notes)
-    is_drawn = bool(variants.pool(arguments.block).draws)
-
-    if arguments.student is not None and is_drawn:
-        # Any name has numbers, so only these can show that it was misspelt.
-        drawn = variants.of(Student(arguments.student)).networks[variants.pool(arguments.block).fence.line]
-        options.tell([f"the paper of {arguments.student} has {drawn.letters}"])
+    (named, students), pool = owners(arguments), variants.pool(arguments.block)
+    if isinstance(named, Student) and pool.draws:
+        options.tell([f"the paper of {named} has {variants.of(named).networks[pool.fence.line].letters}"])
 
     def network(path: str) -> Network:
-        owner = arguments.variant if arguments.student is None else Student(arguments.student)
-        if owner is None and is_drawn:
+        owner = named
+        if owner is None and pool.draws:
             owner = _student(path, students) if students else _number(path)
         return Network(variants.network(owner, arguments.block))
 
