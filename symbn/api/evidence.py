@@ -4,7 +4,7 @@ from typing import Unpack
 
 from symbn.api.arguments import Do, Given, Names, condition_of, event_of, subject_of, variable_of, variables_of
 from symbn.api.calls import Options
-from symbn.api.editing import NetworkEditing
+from symbn.api.structure import NetworkStructure
 from symbn.model.questions import Probability
 from symbn.questions.evidence import (
     Entropy,
@@ -17,7 +17,7 @@ from symbn.questions.evidence import (
 )
 
 
-class NetworkEvidence(NetworkEditing):
+class NetworkEvidence(NetworkStructure):
     """The part of `Network` that is about what has been observed, and what could be."""
 
     def findings(self, event: Given, given: Given, *, do: Do = None, **options: Unpack[Options]) -> FindingsAnswer:

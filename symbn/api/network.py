@@ -19,6 +19,7 @@ from symbn.api.arguments import (
 )
 from symbn.api.calls import Computing, Options, settings_of
 from symbn.api.distribution import Distribution, Distributions
+from symbn.api.editing import NetworkEditing
 from symbn.api.evidence import NetworkEvidence
 from symbn.api.pictures import Picture, draw
 from symbn.api.quantities import Quantity, number_of
@@ -47,7 +48,7 @@ if TYPE_CHECKING:
     from symbn.working.style import NotationName
 
 
-class Network(NetworkSensitivity, NetworkEvidence):
+class Network(NetworkSensitivity, NetworkEvidence, NetworkEditing):
     """An immutable Bayesian or decision network, from `symbn.load`, `symbn.parse` or `symbn.build`.
 
     In the examples, `net` is `symbn.load("burglary")` and `umbrella` is `symbn.load("umbrella")`.

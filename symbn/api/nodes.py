@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
 from math import prod
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 
 from symbn.algebra.digits import read_written
 from symbn.algebra.functions import letters_of
-from symbn.api.arguments import State, names_of, state_of, state_word
+from symbn.api.arguments import State, as_dict, names_of, state_of, state_word
 from symbn.api.quantities import Quantity, Unknown, expression_of, is_sympy, number_of
 from symbn.checks import expect, flag
 from symbn.errors import ArgumentError, IncompleteError, Source, SymbnError, suggestion
@@ -24,6 +24,7 @@ from symbn.model.variable import BOOLEAN, Variable, lone_state
 if TYPE_CHECKING:
     from symbn.language.networks.statements import SourceLine
 
+T = TypeVar("T")
 Entries: TypeAlias = Quantity | Iterable[Quantity] | Mapping[State, Quantity]
 """One row of a table."""
 Rows: TypeAlias = (
@@ -250,8 +251,15 @@ def _node(
     if isinstance(parents, set | frozenset):
         raise ArgumentError(f"the parents of {name} are a list, since its rows follow their order")
     return NodeSpecification(
-        kind, name, BOOLEAN if states is BOOLEAN else tuple(map(str, states)), tuple(names_of(parents)), table
+        kind, name, BOOLEAN if states is BOOLEAN else tuple(map(str, states)), tuple(names_of(parents)), _keyed(table)
     )
+
+
+def _keyed(entries: T) -> T:
+    """A pandas Series goes by its labels, as a dict does. One that was given none is a list."""
+    index = getattr(entries, "index", None)
+    is_unlabelled = type(index).__name__ == "RangeIndex" and getattr(index, "name", None) is None
+    return entries if is_unlabelled else cast(T, as_dict(entries))
 
 
 def _table(node: NodeSpecification, values: Mapping[str, Fraction]) -> TableDraft:
@@ -264,7 +272,7 @@ def _table(node: NodeSpecification, values: Mapping[str, Fraction]) -> TableDraf
 
 
 def _row(node: NodeSpecification, row: Entries, values: Mapping[str, Fraction]) -> Sequence[Cell]:
-    variable = Variable(node.name, node.states)
+    variable, row = Variable(node.name, node.states), _keyed(row)
     if isinstance(row, Mapping):
         given = {state_of(variable, state): _cell(entry, values) for state, entry in row.items()}
         if len(given) < len(row):

@@ -41,14 +41,12 @@ def load_model(path: PathLike, *, normalize: bool = False) -> Model:
     name = os.fspath(path)
     if name == "-":
         return read_model(read_bytes(name), "standard input", normalize=normalize)
-    expanded = os.path.expanduser(name)
-    if not os.path.exists(expanded) or os.path.isdir(expanded):
-        if example := _examples().get(name.casefold()):
-            return parse_model(example.read_text(encoding="utf-8"), name=example.name, normalize=normalize)
-        if not os.path.lexists(expanded):
-            raise SymbnError(f"there is no file or bundled example named {name}", hint=_nearest(Path(expanded)))
+    if example := example_meant(name):
+        return parse_model(example_text(example), name=f"{example}.bn", normalize=normalize)
     model = read_model(read_bytes(name), name, normalize=normalize)
-    return replace(model, notes=(*model.notes, *_evidence_notes(expanded))) if ending(name) == ".uai" else model
+    if ending(name) == ".uai":
+        return replace(model, notes=(*model.notes, *_evidence_notes(os.path.expanduser(name))))
+    return model
 
 
 def read_model(data: bytes, name: str, *, normalize: bool = False) -> Model:
@@ -70,6 +68,22 @@ def parse_model(text: str, format: str | None = "bn", *, name: str = "", normali
 def example_names() -> list[str]:
     """The names of the bundled networks."""
     return sorted(_examples())
+
+
+def example_text(name: str) -> str:
+    return _examples()[name].read_text(encoding="utf-8")
+
+
+def example_meant(path: str) -> str | None:
+    """The bundled network that a path names, unless it names a file. One that names nothing is an error."""
+    expanded = os.path.expanduser(path)
+    if path == "-" or (os.path.exists(expanded) and not os.path.isdir(expanded)):
+        return None
+    if path.casefold() in _examples():
+        return path.casefold()
+    if not os.path.lexists(expanded):
+        raise SymbnError(f"there is no file or bundled example named {path}", hint=_nearest(Path(expanded)))
+    return None
 
 
 def _evidence_notes(path: str) -> list[str]:

@@ -112,11 +112,15 @@ def uai_text(model: Model) -> tuple[str, list[str]]:
     return "\n".join(lines) + "\n", notes
 
 
-def _add(parent: Element, tag: str, text: str) -> None:
-    SubElement(parent, tag).text = text
+def child(parent: Element, path: str, text: str = "", /, **attributes: str) -> Element:
+    """New elements within one another, such as `name/text`. The last has the text and the attributes."""
+    for tag in path.split("/"):
+        parent = SubElement(parent, tag)
+    parent.text, parent.attrib = text or None, attributes
+    return parent
 
 
-def _document(root: Element) -> str:
+def xml_text(root: Element) -> str:
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'
 
@@ -124,52 +128,52 @@ def _document(root: Element) -> str:
 def xmlbif_text(model: Model) -> tuple[str, list[str]]:
     nodes, notes = exported(model, plain_text, plain_text)
     root = Element("BIF", VERSION="0.3")
-    network = SubElement(root, "NETWORK")
-    _add(network, "NAME", plain_text(model.name or "unknown"))
+    network = child(root, "NETWORK")
+    child(network, "NAME", plain_text(model.name or "unknown"))
     for node in nodes:
-        variable = SubElement(network, "VARIABLE", TYPE="nature" if node.kind == "chance" else node.kind)
-        _add(variable, "NAME", node.name)
+        variable = child(network, "VARIABLE", TYPE="nature" if node.kind == "chance" else node.kind)
+        child(variable, "NAME", node.name)
         for state in node.states or ["0"]:
-            _add(variable, "OUTCOME", state)
+            child(variable, "OUTCOME", state)
     for node in nodes:
-        definition = SubElement(network, "DEFINITION")
-        _add(definition, "FOR", node.name)
+        definition = child(network, "DEFINITION")
+        child(definition, "FOR", node.name)
         for parent in node.parents:
-            _add(definition, "GIVEN", nodes[parent].name)
+            child(definition, "GIVEN", nodes[parent].name)
         if node.rows:
-            _add(definition, "TABLE", " ".join(node.rows))
-    return _document(root), notes
+            child(definition, "TABLE", " ".join(node.rows))
+    return xml_text(root), notes
 
 
 def xdsl_text(model: Model) -> tuple[str, list[str]]:
     nodes, notes = exported(model, lambda name: identifier(word(name)), word)
     title = plain_text(model.name or "unknown")
     root = Element("smile", version="1.0", id=identifier(word(title)))
-    listed = SubElement(root, "nodes")
-    layout = SubElement(SubElement(root, "extensions"), "genie", version="1.0", app="symbn", name=title)
+    listed = child(root, "nodes")
+    layout = child(root, "extensions/genie", version="1.0", app="symbn", name=title)
     depths: dict[int, int] = {}
     filled: dict[int, int] = {}
     for at in [*parents_first(model), *range(len(model.variables), len(nodes))]:
         node = nodes[at]
-        element = SubElement(listed, "cpt" if node.kind == "chance" else node.kind, id=node.name)
+        element = child(listed, "cpt" if node.kind == "chance" else node.kind, id=node.name)
         for state in node.states:
-            SubElement(element, "state", id=state)
+            child(element, "state", id=state)
         if node.parents:
-            _add(element, "parents", " ".join(nodes[parent].name for parent in node.parents))
+            child(element, "parents", " ".join(nodes[parent].name for parent in node.parents))
         if node.rows:
-            _add(element, "probabilities" if node.kind == "chance" else "utilities", " ".join(node.rows))
+            child(element, "probabilities" if node.kind == "chance" else "utilities", " ".join(node.rows))
 
         # Without positions GeNIe would draw every node on one spot, so each goes in a row below its parents.
         depth = depths[at] = max((depths[parent] + 1 for parent in node.parents), default=0)
         column = filled[depth] = filled.get(depth, -1) + 1
         left, top = 40 + 140 * column, 40 + 100 * depth
-        drawn = SubElement(layout, "node", id=node.name)
-        _add(drawn, "name", plain_text(node.title))
-        SubElement(drawn, "interior", color="e5f6f7")
-        SubElement(drawn, "outline", color="000080")
-        SubElement(drawn, "font", color="000000", name="Arial", size="8")
-        _add(drawn, "position", f"{left} {top} {left + 110} {top + 50}")
-    return _document(root), notes
+        drawn = child(layout, "node", id=node.name)
+        child(drawn, "name", plain_text(node.title))
+        child(drawn, "interior", color="e5f6f7")
+        child(drawn, "outline", color="000080")
+        child(drawn, "font", color="000000", name="Arial", size="8")
+        child(drawn, "position", f"{left} {top} {left + 110} {top + 50}")
+    return xml_text(root), notes
 
 
 def parents_first(model: Model) -> list[int]:

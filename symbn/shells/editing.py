@@ -48,17 +48,17 @@ def add(old: str, new: str) -> tuple[str, list[str]]:
     found, text = _outline(appended(old, new))
     old_length, words = len(composed(appended(old, ""))) - 1, _vocabulary(found)
     touched = {_subject(words, block.statement) for block in found if _start(block) >= old_length}
-    if (parted := _apart(text, found, words, touched)) != text:
+    concerned = _defining(found, words, touched)
+    if (parted := _apart(text, found, concerned)) != text:
         new = parted.split("\n", text.count("\n", 0, old_length))[-1]
-        old_length, (found, text) = len(parted) - len(new), _outline(parted)
-    standing: dict[_Subject, dict[Hashable, list[_GivenRow]]] = {}
-    parents: dict[_Subject, set[str]] = {}
+        return add(parted.removesuffix(new), new.removesuffix("\n"))
+    standing: dict[_Subject | None, dict[Hashable, list[_GivenRow]]] = {}
+    parents: dict[_Subject | None, set[str]] = {}
     rows_left: dict[int, int] = {}
     edits: dict[_Span, _Span | str] = {}
     replaced: list[str] = []
-    for block in found:
-        if (subject := _subject(words, block.statement)) is None or subject not in touched:
-            continue
+    for block in concerned:
+        subject = _subject(words, block.statement)
         rows, earlier = _rows(words, block), standing.setdefault(subject, {})
         named = block.statement.mentions[0 if block.statement.kind == "joint" else 1 :]
         family = {_canonical(words, mention.name, mention.sign) for mention in named}
@@ -91,7 +91,8 @@ def remove(text: str, name: str, *, only_table: bool) -> str:
     words = _vocabulary(found)
     meant = _canonical(words, name)
     kinds = ("probability",) if only_table else ("probability", "declaration", "utility", "means")
-    if (parted := _apart(text, found, words, [("let", name), *((kind, meant) for kind in kinds)])) != text:
+    concerned = _defining(found, words, [("let", name), *((kind, meant) for kind in kinds)])
+    if (parted := _apart(text, found, concerned)) != text:
         found, text = _outline(parted)
     subjects = [_subject(words, block.statement) for block in found]
     for statement, _ in found:
@@ -174,21 +175,24 @@ def _by_letter(statement: Statement) -> Iterator[Statement]:
         yield each._replace(line=SourceLine(each.line.text, statement.line.place))
 
 
-def _apart(text: str, found: Sequence[Section], words: Vocabulary, subjects: Collection[_Subject | None]) -> str:
-    """Put semicolons between the statements of each line that defines one of the subjects, so that it can go alone.
+def _defining(found: Sequence[Section], words: Vocabulary, subjects: Collection[_Subject | None]) -> list[Section]:
+    return [block for block in found if (subject := _subject(words, block.statement)) and subject in subjects]
+
+
+def _apart(text: str, found: Sequence[Section], concerned: Sequence[Section]) -> str:
+    """Put semicolons between the statements of each line that is concerned, so that one can go alone.
 
     Such lines are `X, Y: a, b`, `P(A) = P(B) = 0.5` and `P(A) = 0.3 and P(B) = 0.5.`
     """
-
-    def parted(line: SourceLine) -> str:
-        own = [block.statement for block in found[slice(*(bisect_left(starts, end) for end in _span(line.place)))]]
-        is_shared = own[1:] or (own and own[0].line.text != line.text)
-        if is_shared and any(_subject(words, statement) in subjects for statement in own):
-            return "; ".join(statement.line.text for statement in own)
-        return line.text
-
-    starts = list(map(_start, found))
-    return rewritten(text, parted)
+    starts, edits = list(map(_start, found)), dict[_Span, _Span | str]()
+    for start in map(_start, concerned):
+        margin = text.rfind("\n", 0, start) + 1
+        for line in source_lines(Source("", text[margin : text.find("\n", start) + 1 or None])):
+            begin, end = (margin + at for at in _span(line.place))
+            own = [block.statement.line.text for block in found[bisect_left(starts, begin) : bisect_left(starts, end)]]
+            if begin <= start < end and own != [line.text]:
+                edits[begin, end] = "; ".join(own)
+    return _edited(text, edits) if edits else text
 
 
 def _vocabulary(found: list[Section]) -> Vocabulary:

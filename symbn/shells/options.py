@@ -8,11 +8,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
+from symbn import limits
 from symbn.api.network import Network
 from symbn.api.opening import checked
 from symbn.catalogue import FORMS
 from symbn.errors import SymbnError
-from symbn.formats.files import write_bytes
+from symbn.formats.files import decode, read_bytes, write_bytes
 from symbn.formats.loading import load_model
 from symbn.questions.answer import Answer
 from symbn.shells import terminal
@@ -41,6 +42,11 @@ def open_network(arguments: argparse.Namespace, *, quiet: bool = False) -> Netwo
     if not quiet:
         tell(network.notes)
     return network
+
+
+def read_script(path: str) -> str:
+    """A file of working to mark."""
+    return decode(read_bytes(path, limits.SCRIPT_BYTES), "standard input" if path == "-" else path).text
 
 
 def tell(notes: Iterable[str]) -> None:
@@ -94,32 +100,46 @@ def json_line(fields: Mapping[str, object]) -> str:
     return json.dumps(fields)
 
 
+def json_lines(lines: Iterable[Mapping[str, object]]) -> bytes:
+    return "".join(f"{json_line(fields)}\n" for fields in lines).encode()
+
+
+def refuse_on_terminal(format: str, output: str | None) -> None:
+    if format in ("pdf", "png", "qti") and output in (None, "-") and sys.stdout.isatty():
+        hint = f"Name a file, as in -o out.{'zip' if format == 'qti' else format}."
+        raise SymbnError(f"a {format.upper()} cannot be shown on the terminal", hint=hint)
+
+
 def refuse_overwriting(output: str | None, *inputs: str | None) -> None:
     for path in inputs:
         if output and path and os.path.exists(output) and os.path.exists(path) and os.path.samefile(output, path):
             raise SymbnError(f"writing {output} would replace the input", hint="Choose another name for the output.")
 
 
-def deliver(report: Report, arguments: argparse.Namespace, output: str | None) -> None:
-    """Print a report, or write it to a file, in the format that the arguments choose."""
-    format, printed = chosen_format(arguments, output), output in (None, "-")
+def text_of(report: Report, arguments: argparse.Namespace) -> str:
+    """A report as the terminal can show it."""
+    return report.text(terminal.width(), ascii=arguments.ascii or terminal.lacks_unicode())
+
+
+def file_of(report: Report, format: OutputFormat, arguments: argparse.Namespace, output: str | None) -> bytes:
     if format == "json" or format == "csv":
         raise SymbnError(f"this cannot be written as {format}")
-    if format == "text" and printed:
-        terminal.say(report.text(terminal.width(), ascii=arguments.ascii or terminal.lacks_unicode()))
-    elif format == "pdf" and printed and sys.stdout.isatty():
-        raise SymbnError("a PDF cannot be shown on the terminal", hint="Name a file, as in -o answer.pdf.")
+    is_fragment = format == "latex" and output in (None, "-")
+    standalone = not is_fragment if arguments.standalone is None else arguments.standalone
+    return report.file(format, ascii=arguments.ascii, standalone=standalone)
+
+
+def deliver(report: Report, arguments: argparse.Namespace, output: str | None) -> None:
+    """Print a report, or write it to a file, in the format that the arguments choose."""
+    refuse_on_terminal(format := chosen_format(arguments, output), output)
+    if format == "text" and output in (None, "-"):
+        terminal.say(text_of(report, arguments))
     else:
-        standalone = not (format == "latex" and printed) if arguments.standalone is None else arguments.standalone
-        write_bytes(output or "-", report.file(format, ascii=arguments.ascii, standalone=standalone))
-
-
-def deliver_json(lines: Iterable[Mapping[str, object]], output: str | None) -> None:
-    write_bytes(output or "-", "".join(f"{json_line(fields)}\n" for fields in lines).encode())
+        write_bytes(output or "-", file_of(report, format, arguments, output))
 
 
 def deliver_answer(answer: Answer, arguments: argparse.Namespace, output: str | None, *, working: bool = False) -> None:
     if chosen_format(arguments, output) == "json":
-        deliver_json([answer.json(arguments.digits)], output)
+        write_bytes(output or "-", json_lines([answer.json(arguments.digits)]))
     else:
         deliver(report_of(answer, arguments, working=working), arguments, output)

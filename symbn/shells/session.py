@@ -21,7 +21,6 @@ from symbn.model.spelling import composed, name_text
 from symbn.questions.answer import Answer
 from symbn.shells import editing, options, restating, sources, terminal
 from symbn.shells.lines import COMMANDS, Passage
-from symbn.shells.marking import marked
 from symbn.shells.suggestions import suggested_questions
 from symbn.working.style import NOTATIONS
 
@@ -233,7 +232,7 @@ class Session(Struct):
             case "load" | "mark" if argument == "-":
                 raise SymbnError("standard input is where the prompt reads its lines", hint="Name a file.")
             case "mark":
-                self.answer = marked(self._network(), meaning(argument))
+                self.answer = self._network().mark(options.read_script(meaning(argument)))
                 self._show(self.answer)
             case "remove":
                 self._remove(argument)

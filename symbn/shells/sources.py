@@ -1,8 +1,6 @@
 """A network as text to go on editing. A .bn file keeps its own text, comments and all."""
 
-import os
 from fractions import Fraction
-from importlib.resources import files
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,7 +10,7 @@ from symbn.api.opening import checked
 from symbn.errors import counted
 from symbn.formats.files import decode, decompressed, read_bytes
 from symbn.formats.kinds import ending, format_by_content, format_by_ending, is_xml, stem
-from symbn.formats.loading import example_names, load_model, read_model
+from symbn.formats.loading import example_meant, example_text, read_model
 from symbn.formats.saving import model_text
 from symbn.model.changes import with_entries
 from symbn.model.model import Model
@@ -30,16 +28,13 @@ class Editable(NamedTuple):
 
 def example(name: str) -> Editable:
     """A bundled network, by one of `example_names`."""
-    return Editable(files("symbn_examples").joinpath(f"{name}.bn").read_text(encoding="utf-8"), name)
+    return Editable(example_text(name), name)
 
 
 def from_path(path: str, *, normalize: bool = False) -> Editable:
     """A file, standard input or a bundled example, as `symbn.load` finds them."""
-    expanded = os.path.expanduser(path)
-    if path != "-" and (not os.path.exists(expanded) or os.path.isdir(expanded)):
-        if path.casefold() in example_names():
-            return example(path.casefold())
-        load_model(path)  # Its error suggests the nearest name.
+    if name := example_meant(path):
+        return example(name)
     return from_bytes(read_bytes(path), "standard input" if path == "-" else path, normalize=normalize)
 
 

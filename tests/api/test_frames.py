@@ -92,3 +92,19 @@ def test_pandas_and_polars():
         NET.posterior("B", pandas.Series([True, False], ["J", "J"]))
     with pytest.raises(SymbnError, match="not DataFrame"):
         NET.posterior("B", record.to_frame().T)
+
+
+@pytest.mark.integration
+def test_a_series_of_entries_goes_by_its_labels():
+    pd = pytest.importorskip("pandas")
+    shares = pd.Series(["y", "x", "y", "y"]).value_counts(normalize=True)
+    nodes = [
+        symbn.chance("S", shares, states=["x", "y"]),
+        symbn.chance("A", pd.Series([0.2, 0.8])),
+        symbn.chance("B", pd.Series([0, 1, 1, 1]).value_counts(normalize=True).sort_index()),
+        symbn.chance("C", pd.Series({False: 0.1, True: 0.5}), parents="A"),
+        symbn.noisy_max("M", {"A": shares}, states=["x", "y"], off="x"),
+    ]
+    network = symbn.build(nodes)
+    questions = "P(S = y)", "P(a)", "P(b)", "P(c | a)", "P(M = y | a)"
+    assert [float(network.ask(question).value) for question in questions] == [0.75, 0.2, 0.75, 0.5, 0.75]

@@ -66,6 +66,19 @@ def page(browser, address):
     assert not faults
 
 
+def test_nothing_can_be_typed_that_the_start_would_replace(browser, address):
+    with browser.new_context() as context:
+        page, held = context.new_page(), []
+        page.route("**/start.json", lambda route: held.append(route))
+        with page.expect_request("**/start.json"):
+            page.goto(address, wait_until="commit")
+        for box in "#text", "#question", "#script", "#name":
+            expect(page.locator(box)).not_to_be_editable()
+        held[0].continue_()
+        page.fill("#text", "P(Z) = 1/7")
+        expect(page.locator("#answer")).to_contain_text("0.142857")
+
+
 def node(page, name):
     return page.locator(f'#picture [data-node="{name}"]')
 

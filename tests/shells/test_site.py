@@ -23,7 +23,6 @@ from symbn.shells.cli import main
 from symbn.shells.site.fetching import AT_START, ON_DEMAND
 from symbn.shells.site.publishing import publish
 from symbn.shells.web import jobs
-from symbn.shells.web.replying import reply_to
 from tests.test_composition import CLAUSES, NETWORKS, QUESTIONS
 
 OLD = {"index.html": b"old", "engine-1.zip": b"1", "same.js": b"same"}
@@ -230,7 +229,7 @@ def every_kind_of_job():
 
 
 def here(job, state):
-    return reply_to(jobs.Request(job, json.dumps(state).encode()), 60, "").body
+    return jobs.reply_to(jobs.Request(job, json.dumps(state).encode()), 60, "").body
 
 
 @pytest.mark.integration

@@ -1,10 +1,8 @@
 """symbn draw."""
 
 import argparse
-import sys
 from pathlib import Path
 
-from symbn.errors import SymbnError
 from symbn.formats.files import write_bytes
 from symbn.shells import options
 
@@ -24,8 +22,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     output = arguments.output
     format = arguments.format or ("svg" if output == "-" else Path(output).suffix)
-    if output == "-" and format in ("pdf", "png") and sys.stdout.isatty():
-        hint = f"Name a file, as in -o net.{format}."
-        raise SymbnError(f"a {format.upper()} cannot be shown on the terminal", hint=hint)
+    options.refuse_on_terminal(format, output)
     write_bytes(output, options.open_network(arguments).draw(arguments.question).file(format))
     return 0

@@ -67,6 +67,5 @@ def run(arguments: argparse.Namespace) -> int:
     elif format == "json":
         terminal.complain(options.json_line(learned.json(arguments.digits)))
     else:
-        ascii = arguments.ascii or terminal.lacks_unicode()
-        terminal.complain(options.report_of(learned, arguments).text(terminal.width(), ascii=ascii))
+        terminal.complain(options.text_of(options.report_of(learned, arguments), arguments))
     return 0

@@ -1,21 +1,22 @@
 """symbn mark. Its exit status is 3 if a line is wrong or unread, and 1 if a file could not be marked."""
 
 import argparse
+from collections import Counter
 from collections.abc import Callable
 
 from symbn.api.network import Network
 from symbn.errors import SymbnError
 from symbn.formats.data.spreadsheet import csv_text
 from symbn.formats.files import write_bytes
-from symbn.questions.marking import MarkingAnswer
+from symbn.questions.marking import FINDINGS, MarkingAnswer
 from symbn.shells import options, terminal
-from symbn.shells.marking import COLUMNS, marked, summary
 
 EXAMPLES = """\
   symbn mark burglary working.txt
   symbn mark burglary working.tex -o marked.pdf
   symbn mark burglary scripts/*.txt -o marks.csv
   symbn mark week3.md scripts/*.txt --students class.csv -o marks.csv"""
+_COLUMNS = ("file", *FINDINGS, "first_wrong", "first_unread", "slip", "reason", "error")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,20 +46,31 @@ def run(arguments: argparse.Namespace) -> int:
     answers: list[MarkingAnswer | SymbnError] = []
     for path in files:
         try:
-            answers.append(marked(network_for(path), path))
+            answers.append(network_for(path).mark(options.read_script(path)))
         except SymbnError as error:
             if not files[1:] and format != "csv":
                 raise
             terminal.complain(f"error: {path}: {error.cause}")
             answers.append(error)
     if format == "csv":
-        write_bytes(output or "-", csv_text(COLUMNS, map(summary, files, answers)).encode(errors="replace"))
+        write_bytes(output or "-", csv_text(_COLUMNS, map(_summary, files, answers)).encode(errors="replace"))
     elif format == "json":
         fields = ({"error": each.cause} if isinstance(each, SymbnError) else each.json() for each in answers)
-        options.deliver_json(({"file": path, **each} for path, each in zip(files, fields, strict=True)), output)
+        lines = ({"file": path, **each} for path, each in zip(files, fields, strict=True))
+        write_bytes(output or "-", options.json_lines(lines))
     elif isinstance(answers[0], MarkingAnswer):
         options.deliver_answer(answers[0], arguments, output)
     return 1 if any(isinstance(each, SymbnError) for each in answers) else 0 if all(answers) else 3
+
+
+def _summary(name: str, answer: MarkingAnswer | SymbnError) -> list[str]:
+    """A script's row of the CSV. The slip and the reason are those of its first wrong line, or else unread one."""
+    if isinstance(answer, SymbnError):
+        return [name, *[""] * (len(_COLUMNS) - 2), answer.cause]
+    counts, first = Counter(line["verdict"] for line in answer.lines), answer.first_wrong or answer.first_unread
+    fault = next(([line["slip"], line["reason"]] for line in answer.lines if line["line"] == first), ["", ""])
+    rest = [answer.first_wrong, answer.first_unread, *fault, ""]
+    return [name, *(str(counts[verdict]) for verdict in FINDINGS), *(str(cell or "") for cell in rest)]
 
 
 def _networks(arguments: argparse.Namespace) -> Callable[[str], Network]:

@@ -1,7 +1,6 @@
 """symbn sheet."""
 
 import argparse
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -48,8 +47,8 @@ def run(arguments: argparse.Namespace) -> int:
     format = (arguments.format or "pdf") if is_folder or whole else options.chosen_format(arguments, output)
     if whole and not is_key:
         raise SymbnError(f"the format {whole} holds the answers, so it cannot be a paper", hint="Leave out --paper.")
-    if (whole or format) in ("pdf", "qti") and output in (None, "-") and not is_folder and sys.stdout.isatty():
-        raise SymbnError(f"the format {whole or format} cannot be shown on the terminal", hint="Name a file with -o.")
+    if not is_folder:
+        options.refuse_on_terminal(whole or format, output)
     for_students = not is_key or is_folder or whole in ("moodle", "qti")
     sheet = open_worksheet(arguments.worksheet, for_students=for_students, normalize=arguments.normalize)
     style = sheet.style(arguments.notation, arguments.digits, arguments.full)
@@ -119,16 +118,14 @@ def _folder(
 
 
 def _contents(paper: Paper, is_key: bool, format: options.OutputFormat, arguments: argparse.Namespace) -> bytes:
-    if format != "json" and format != "csv":
-        is_fragment = format == "latex" and arguments.output in (None, "-")
-        standalone = not is_fragment if arguments.standalone is None else arguments.standalone
-        return paper.report(is_key=is_key).file(format, ascii=arguments.ascii, standalone=standalone)
+    if format != "json":
+        return options.file_of(paper.report(is_key=is_key), format, arguments, arguments.output)
     lines = []
     for each in paper.in_order:
         asked = {"question": None if each.fence.is_hidden else each.text}
         marks = {} if each.fence.marks is None else {"marks": exact_text(each.fence.marks)}
-        lines.append(options.json_line({**(paper.answer(each).json(paper.style.digits) if is_key else asked), **marks}))
-    return "".join(f"{line}\n" for line in lines).encode()
+        lines.append({**(paper.answer(each).json(paper.style.digits) if is_key else asked), **marks})
+    return options.json_lines(lines)
 
 
 def _make_folder(folder: Path) -> None:

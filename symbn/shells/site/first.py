@@ -1,13 +1,11 @@
 """The replies that a first visit asks for, which the site holds so that it need not wait for the engine."""
 
 import json
-import re
 
 from msgspec.structs import asdict
 
 from symbn import limits
 from symbn.shells.web import jobs
-from symbn.shells.web.replying import reply_to
 from symbn.shells.web.state import read_state
 
 # The widths that the answer is laid out for, in digits. The page takes the first that fits.
@@ -20,16 +18,13 @@ def first_visit(text: str) -> dict[str, object]:
 
     def prepare(job: str, **fields: object) -> bytes:
         body = json.dumps({"text": text, **fields}).encode()
-        reply = reply_to(jobs.Request(job, body), limits.PAGE_SECONDS, "Standard error").body
+        reply = jobs.reply_to(jobs.Request(job, body), limits.PAGE_SECONDS, "Standard error").body
         if "error" not in (found := json.loads(reply)):
             replies.append({"job": job, "state": asdict(read_state(body)) | {"text": None}, "reply": found})
         return reply
 
-    # The question and the table that source.js chooses for a new network.
     network = json.loads(prepare("network"))
-    question = next(iter(network.get("questions", ())), "")
-    tables = {each["name"]: each["table"] for each in network.get("variables", ())}
-    variable = next(filter(None, [*map(tables.get, re.split(r"[\s(),|=]+", question)), *tables.values()]), "")
+    question, variable = network["questions"][0], network["table"]
     for job in "posteriors", "table":
         prepare(job, question=question, variable=variable)
     for room in _ROOMS:

@@ -10,7 +10,6 @@ from symbn.formats.loading import parse_model
 from symbn.shells import sources
 from symbn.shells.site.first import first_visit
 from symbn.shells.web import jobs
-from symbn.shells.web.replying import reply_to
 
 
 class _Array(Protocol):
@@ -43,7 +42,7 @@ def work(job: str, body: _Array, name: str, seconds: float) -> dict[str, object]
     """The reply, or the module that is `missing` for it."""
     request = jobs.Request(job, body.to_bytes(), name)
     try:
-        return reply_to(request, seconds, "The browser's console")._asdict()
+        return jobs.reply_to(request, seconds, "The browser's console")._asdict()
     except _NotFetched as error:
         return {"missing": error.args[0]}
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import traceback
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -44,6 +45,20 @@ class Reply(NamedTuple):
     status: int = 200
 
 
+def reply_to(request: Request, seconds: float, log: str) -> Reply:
+    """A reply, whatever goes wrong. `log` says where the user can see standard error."""
+    try:
+        return run(request, seconds)
+    except SymbnError as error:
+        return failure(error)
+    except MemoryError:
+        return failure(SymbnError("out of memory"))
+    except Exception as error:
+        traceback.print_exc()
+        cause = f"symbn itself failed, with {type(error).__name__}"
+        return failure(SymbnError(cause, hint=f"{log} has the details."), 500)
+
+
 def run(request: Request, seconds: float) -> Reply:
     if request.job in ("open", "open-normalized"):
         normalize = request.job != "open"
@@ -52,7 +67,7 @@ def run(request: Request, seconds: float) -> Reply:
     page = read_state(request.body)
     match request.job:
         case "network":
-            return _json(_describe(page.written))
+            return _json(_describe(page.written, page.question))
         case "posteriors":
             return _json(posteriors.posteriors(page, seconds))
         case "follow":
@@ -102,17 +117,22 @@ def _unstyled(markup: str) -> str:
 
 
 @uncollected()
-def _describe(model: Model) -> dict[str, object]:
+def _describe(model: Model, question: str) -> dict[str, object]:
+    """`table` is the one to show first: the first that the question names, or that a suggested one does."""
+    tables = {name: entries.table_name(model, at) for at, name in enumerate(model.names)}
+    questions = _proposed(model) or suggested_questions(model)
+    words = re.split(r"[\s(),|=]+", " ".join([question, *questions]))
     return {
         "svg": _unstyled(svg(posteriors.cards(model))),
         "variables": [
-            {"name": own.name, "states": own.states, "decision": own.decision, "table": entries.table_name(model, at)}
-            for at, own in enumerate(model.variables)
+            {"name": own.name, "states": own.states, "decision": own.decision, "table": tables[own.name]}
+            for own in model.variables
         ],
         "facts": len(model.facts),
         "arcs": 0 if model.facts else sum(child not in model.in_joints for _, child in model.graph.arcs),
         "notes": list(map(_advised, model.notes)),
-        "questions": _proposed(model) or suggested_questions(model),
+        "questions": questions,
+        "table": next(filter(None, map(tables.get, [*words, *tables])), ""),
     }
 
 

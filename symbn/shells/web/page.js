@@ -25,3 +25,6 @@ if (!openLink()) {
   else if (earlier) open(earlier);
   else openExample();
 }
+
+// What was typed before now would have been replaced by the work that was opened.
+for (const box of document.querySelectorAll("[readonly]")) box.readOnly = false;

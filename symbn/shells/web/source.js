@@ -33,19 +33,15 @@ export async function readNetwork() {
   const { variables, arcs, facts, notes, questions } = network;
   const size = facts ? counted(facts, "fact") : `${counted(variables.length, "variable")} and ${counted(arcs, "arc")}`;
   showValid(`${size}.`, ...notes, ...(work.normalize ? [toggle("Stop normalizing")] : []));
-  const tables = variables.map(({ table }) => table).filter(Boolean);
   const exists = ([name, state]) => variables.some((each) => each.name === name && each.states.includes(state));
   const observed = work.observed?.filter(exists);
   const isOutdated = !work.question || (work.offered && !questions.includes(work.question));
-  const question = isOutdated ? questions[0] : work.question;
-  const tableOf = (word) => variables.find(({ name }) => name === word)?.table;
-  const wanted = [work.variable, ...question.split(/[\s(),|=]+/).map(tableOf), ...tables];
   change({
     network,
-    question,
+    question: isOutdated ? questions[0] : work.question,
     offered: isOutdated || work.offered,
     observed: observed?.length ? observed : null,
-    variable: wanted.find((name) => tables.includes(name)) ?? "",
+    variable: variables.some(({ table }) => table && table === work.variable) ? work.variable : network.table,
   });
 }
 

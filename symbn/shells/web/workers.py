@@ -12,7 +12,6 @@ from typing import TypeVar
 
 from symbn.errors import SymbnError, counted
 from symbn.shells.web import jobs
-from symbn.shells.web.replying import reply_to
 
 T = TypeVar("T")
 _AT_ONCE = 6
@@ -95,7 +94,7 @@ def _work(connection: "Connection[jobs.Reply, jobs.Request]", seconds: float) ->
     jobs.warm_up()
     with suppress(EOFError, OSError):
         while True:
-            connection.send(reply_to(connection.recv(), seconds, "The terminal that runs symbn serve"))
+            connection.send(jobs.reply_to(connection.recv(), seconds, "The terminal that runs symbn serve"))
 
 
 def _end_with_server() -> None:

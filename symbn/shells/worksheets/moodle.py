@@ -9,7 +9,8 @@ from xml.etree.ElementTree import Element
 
 from symbn.document.blocks import Block
 from symbn.document.characters import visible
-from symbn.shells.worksheets.quiz import Bank, QuizQuestion, child, decimal, page, xml
+from symbn.formats.writers import child, xml_text
+from symbn.shells.worksheets.quiz import Bank, QuizQuestion, decimal, page
 from symbn.shells.worksheets.responses import Approximate, Essay, MultipleChoice, Truth
 
 
@@ -22,7 +23,7 @@ def exported(bank: Bank) -> bytes:
         child(child(quiz, "question", type="category"), "category/text", "/".join(path))
         for question in versions:
             _question(child(quiz, "question"), question)
-    return xml(quiz)
+    return xml_text(quiz).encode()
 
 
 def _question(element: Element, question: QuizQuestion) -> None:

@@ -9,7 +9,8 @@ from zipfile import ZipFile, ZipInfo
 
 from symbn.document.blocks import Block
 from symbn.document.characters import visible
-from symbn.shells.worksheets.quiz import Bank, QuizQuestion, child, decimal, page, xml
+from symbn.formats.writers import child, xml_text
+from symbn.shells.worksheets.quiz import Bank, QuizQuestion, decimal, page
 from symbn.shells.worksheets.responses import Approximate, Essay, MultipleChoice, Truth
 
 _RESPONSE = "response1"
@@ -35,12 +36,13 @@ def exported(bank: Bank) -> bytes:
     manifest = Element("manifest", identifier=f"{ident}_manifest", xmlns="http://www.imsglobal.org/xsd/imscp_v1p1")
     child(manifest, "organizations")
     resources = child(manifest, "resources")
-    contents = {f"{ident}/{ident}.xml": xml(root)} | {f"images/{name}": data for name, data in files.items()}
+    contents = {f"{ident}/{ident}.xml": xml_text(root).encode()}
+    contents |= {f"images/{name}": data for name, data in files.items()}
     for at, path in enumerate(contents):
         kind, name = ("webcontent", f"{ident}_file{at}") if at else ("imsqti_xmlv1p2", ident)
         child(child(resources, "resource", identifier=name, type=kind, href=path), "file", href=path)
     with ZipFile(packed := io.BytesIO(), "w") as archive:
-        for path, data in {"imsmanifest.xml": xml(manifest), **contents}.items():
+        for path, data in {"imsmanifest.xml": xml_text(manifest).encode(), **contents}.items():
             # No date, system or compression, so that the bytes are the same everywhere.
             entry = ZipInfo(path)
             entry.create_system, entry.external_attr = 3, 0o644 << 16

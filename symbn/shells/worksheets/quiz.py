@@ -9,7 +9,6 @@ from hashlib import sha256
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from symbn.algebra.digits import rounded_text
 from symbn.document import blocks as b
@@ -145,16 +144,3 @@ def page(blocks: Sequence[b.Block], folder: str) -> tuple[str, dict[str, bytes]]
 def decimal(value: Fraction) -> str:
     """With no exponent, and more digits than any tolerance needs."""
     return f"{Decimal(rounded_text(value, 12)):f}"
-
-
-def child(parent: Element, path: str, text: str = "", /, **attributes: str) -> Element:
-    """New elements within one another, such as `name/text`. The last has the text and the attributes."""
-    for tag in path.split("/"):
-        parent = SubElement(parent, tag)
-    parent.text, parent.attrib = text or None, attributes
-    return parent
-
-
-def xml(root: Element) -> bytes:
-    indent(root)
-    return b'<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, "unicode").encode() + b"\n"
