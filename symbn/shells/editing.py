@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, S
 from contextlib import suppress
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from symbn.errors import Place, Source, SymbnError, suggestion
 from symbn.language.networks.outline import Section, blocks, opens_table, with_implied
 from symbn.language.networks.scope import reference, scope
@@ -172,7 +174,7 @@ def _by_letter(statement: Statement) -> Iterator[Statement]:
         return
     first, *others = split_outside(rf",(?=\s*{LETTER})", statement.line.text)[::2]
     for each in statements(Source("", "; let ".join([first, *others]))):
-        yield each._replace(line=SourceLine(each.line.text, statement.line.place))
+        yield replace(each, line=SourceLine(each.line.text, statement.line.place))
 
 
 def _defining(found: Sequence[Section], words: Vocabulary, subjects: Collection[_Subject | None]) -> list[Section]:

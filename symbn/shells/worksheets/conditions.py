@@ -13,10 +13,9 @@ from symbn.algebra.digits import terminating_text
 from symbn.engine.posing import pose
 from symbn.engine.problem import Settings
 from symbn.errors import SymbnError
-from symbn.language.networks.loose import RELATION
 from symbn.language.questions import read_query
 from symbn.language.time import unrolled_for
-from symbn.language.tokens import APART, outside, split_outside
+from symbn.language.tokens import APART, RELATION, outside, split_outside
 from symbn.model.model import Model
 from symbn.model.questions import Query
 from symbn.questions.answer import Answer
