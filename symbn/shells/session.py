@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from textwrap import fill
 from typing import NamedTuple
 
@@ -113,24 +114,25 @@ class Session(Struct):
             return False
 
     def _with(self, typed: str) -> tuple[Version, list[str]]:
-        """The network with some more statements, and the lines that they replace.
-
-        They replace nothing if they can stand beside the old ones. That is tried last where it is unlikely, since
-        reading a large network takes seconds.
-        """
-        old, both = self.now, editing.appended(self.now.text, typed)
-        is_change = old.network and editing.restates(old.network.model, typed) and not restating.is_facts(both)
-        extended = None if is_change else self._version(both)
-        if extended and not extended.error:
-            return extended, []
-        is_facts = restating.is_facts(old.text) or restating.is_facts(typed)
-        text, replaced = (restating.add if is_facts else editing.add)(old.text, typed)
+        """The network with some more statements, and the lines that they replace."""
+        old, read = self.now.text, cache(self._version)
+        both = editing.appended(old, typed)
+        if not self._is_change(typed) and not read(both).error:
+            return read(both), []
+        add = restating.add if restating.is_facts(old) or restating.is_facts(typed) else editing.add
+        text, replaced = add(old, typed)
         if not replaced:
-            return extended or self._version(both), []
-        changed = self._version(text)
-        if changed.error and is_change and not editing.declares(typed):
-            extended = self._version(both)  # A row with fewer parents may agree with the table that it would replace.
-        return (extended, []) if extended and not extended.error else (changed, replaced)
+            return read(both), []
+        # A row with fewer parents cannot replace a table, but may agree with it.
+        if read(text).error and not editing.declares(typed) and not read(both).error:
+            return read(both), []
+        return read(text), replaced
+
+    def _is_change(self, typed: str) -> bool:
+        """Whether it says again what the network says, so that reading the two together would be wasted."""
+        if self.now.network is None or not editing.restates(self.now.network.model, typed):
+            return False
+        return not restating.is_facts(editing.appended(self.now.text, typed))
 
     def _define(self, run: Sequence[Passage]) -> list[Passage]:
         """Keep all but the passages that have a mistake. A run is halved until one of them is to blame."""
