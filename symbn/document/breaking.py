@@ -31,6 +31,8 @@ Measure = Callable[[Math], float]
 BAR_WIDTH = 20
 GAP = 2
 NARROWEST = 20
+NESTED_KEPT = 1024
+"""Breaking a formula measures what is inside brackets and fractions again at each level, so those are remembered."""
 _RELATION = 5
 _CLINGING = 8
 _SIGN_WIDTHS = {key: {"relation": 2.7, "operator": 2.45}.get(sign.kind, 1.5) for key, sign in SIGNS.items()}
@@ -237,16 +239,14 @@ def breadth(content: Cell, ideograph: float = 2) -> float:
             return len(text) - 0.44 * text.count(".") + 0.6 * text.count("-") + (3 if "e" in text else 0)
         case Row(parts) | tuple(parts):
             return sum([breadth(part, ideograph) for part in parts])
-        case SquareRoot(body) | Fence(body):
-            return breadth(body, ideograph) + 1.7
+        case SquareRoot() | Fence() | Ratio():
+            return _nested_breadth(content, ideograph)
         case Product(factors):
             return breadth(factors, ideograph) + _SIGN_WIDTHS[" "] * (len(factors) - 1)
         case str():
             return _letters(content, ideograph)
         case Script(base, below, above):
             return breadth(base, ideograph) + 0.8 * max(breadth(each or "", ideograph) for each in (below, above))
-        case Ratio(numerator, denominator):
-            return max(breadth(numerator, ideograph), breadth(denominator, ideograph)) + 0.5
         case Big(sign, below):
             return max(3, 1.3 * len(sign), 0.8 * breadth(below or "", ideograph)) + 0.4
         case Styled(_, inner):
@@ -254,6 +254,13 @@ def breadth(content: Cell, ideograph: float = 2) -> float:
         case Bar():
             return BAR_WIDTH
     assert_never(content)
+
+
+@lru_cache(maxsize=NESTED_KEPT)
+def _nested_breadth(math: SquareRoot | Fence | Ratio, ideograph: float) -> float:
+    if isinstance(math, Ratio):
+        return max(breadth(math.numerator, ideograph), breadth(math.denominator, ideograph)) + 0.5
+    return breadth(math.body if isinstance(math, Fence) else math.radicand, ideograph) + 1.7
 
 
 @lru_cache(maxsize=1024)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple, assert_never
 
@@ -9,7 +10,18 @@ from rich.cells import cell_len
 
 from symbn.document import blocks as b
 from symbn.document import math as m
-from symbn.document.breaking import BAR_WIDTH, GAP, crowded, displayed, dividend, leaves, operand, pieces, raised
+from symbn.document.breaking import (
+    BAR_WIDTH,
+    GAP,
+    NESTED_KEPT,
+    crowded,
+    displayed,
+    dividend,
+    leaves,
+    operand,
+    pieces,
+    raised,
+)
 from symbn.document.characters import code_lines, running, to_ascii, visible, wrapped
 from symbn.document.columns import fitted, stepped, unfolded
 
@@ -172,16 +184,13 @@ class Terminal(NamedTuple):
             case m.Script(base, below, above):
                 spelled = self.spell(base if above is None and not isinstance(base, m.Script) else raised(base))
                 return spelled + self._script("_", below) + self._script("^", above)
-            case m.Ratio(numerator, denominator):
-                top, bottom = self.spell(dividend(numerator)), self.spell(operand(denominator))
-                return f"{top} / {bottom}" if " " in top + bottom else f"{top}/{bottom}"
+            case m.Ratio() | m.Fence():
+                return _nested(self, math)
             case m.SquareRoot(radicand, degree):
                 if degree != 2:
                     return f"{self.spell(raised(radicand))}^(1/{degree})"
                 bare = isinstance(radicand, m.Name | m.Numeral) and not self.ascii
                 return self._plain("√") + self.spell(operand(radicand) if bare else m.Fence(radicand))
-            case m.Fence(body):
-                return self.spell(math.ends[0]) + self.spell(body) + self.spell(math.ends[1])
             case m.Big(sign, below):
                 return self._plain(sign) + self._script("_", below)
         assert_never(math)
@@ -210,6 +219,14 @@ class Terminal(NamedTuple):
 
     def _plain(self, text: str) -> str:
         return to_ascii(text) if self.ascii else text
+
+
+@lru_cache(maxsize=NESTED_KEPT)
+def _nested(terminal: Terminal, math: m.Ratio | m.Fence) -> str:
+    if isinstance(math, m.Fence):
+        return "".join(map(terminal.spell, (math.ends[0], math.body, math.ends[1])))
+    top, bottom = terminal.spell(dividend(math.numerator)), terminal.spell(operand(math.denominator))
+    return f"{top} / {bottom}" if " " in top + bottom else f"{top}/{bottom}"
 
 
 def _aligns(item: m.Math) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from symbn.catalogue import form_of
 from symbn.document.blocks import Block, Cell, Conclusion, Heading, Inline, NumberedStep, Paragraph, Tabular
 from symbn.document.math import call, row
+from symbn.model.hidden import unnamed_causes
 from symbn.questions import structure as s
 from symbn.questions.dispatch import Solved
 from symbn.questions.structure.vocabulary import MarkovProperty, Ordering, Relatives, Routes
@@ -45,7 +46,8 @@ def _following(question: s.Kin, write: Notation) -> Iterator[Block]:
     """The arcs at the variables, and then those one arc further each time."""
     dag, upward = write.model.graph, isinstance(question, s.Parents | s.Ancestors)
     lead: Inline = "The arcs into " if upward else "The arcs out of ", some(write, question.of)
-    reached, latest = set(question.of), list(question.of)
+    # The cause behind a `<->` is no variable of the user's, so it is not followed.
+    reached, latest = {*question.of, *unnamed_causes(write.model)}, list(question.of)
     for turn in range(write.style.most(_LINES)):
         steps = [(v, w) for v in latest for w in (dag.parents if upward else dag.children)[v] if w not in reached]
         if turn and (not steps or isinstance(question, s.Parents | s.Children)):
