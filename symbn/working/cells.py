@@ -80,10 +80,10 @@ def adding(write: Notation, questions: Sequence[Probability]) -> Iterator[Block]
     if scope is None or any(question.actions for question in questions):
         return
     cells, most = JointCells(write, scope), write.style.most(_LINES)
-    cases = [(q, write.model.worlds(list(dict.fromkeys(q.each + q.over)))) for q in questions]
-    entries = list(islice(((question, at) for question, worlds in cases for at in worlds), min(most, 10**9) + 1))
+    asked = ((q, at) for q in questions for at in write.model.worlds(list(dict.fromkeys(q.each + q.over))))
+    entries = list(islice(asked, most))
     aboves, belows, quotients = [], {}, []
-    for question, at in entries[:most]:
+    for question, at in entries:
         head, given = sides(write, question, at)
         above = cells.added(at, all_of([question.event, question.given]), head + given)
         if given:
@@ -99,7 +99,7 @@ def adding(write: Notation, questions: Sequence[Probability]) -> Iterator[Block]
         lines = tuple(each.line for each in belows.values())
         yield NumberedStep("Add the cells in which the condition holds.", (Equations(lines),))
     sentence = "Of those, add" if belows else "Add"
-    more = [Paragraph(f"Only the first {most} rows are worked.")] if len(entries) > most else []
+    more = [Paragraph(f"Only the first {most} rows are worked.")] if next(asked, None) else []
     lines = tuple(each.line for each in aboves)
     yield NumberedStep(f"{sentence} the cells in which the event holds.", (Equations(lines), *more))
     if quotients:

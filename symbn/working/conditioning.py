@@ -1,12 +1,14 @@
 """From a question to a sum of products: interventions, events as variables, the chain rule, and what is dropped."""
 
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 from symbn.document.blocks import Block, Equations, Inline, Line, NumberedStep, Paragraph, bullets
 from symbn.document.math import Math, Name, Numeral, Word, big, call, product, ratio, row, sub
 from symbn.engine.plan.relevance import Selection
 from symbn.errors import counted
+from symbn.graph.dag import Dag
 from symbn.graph.separation import d_connected
 from symbn.model.events import Event, Is
 from symbn.model.gates import own_variables
@@ -192,22 +194,33 @@ def explaining_away(write: Notation, selection: Selection, asked: Sequence[int])
     colliders = [v for v in selection.tables if len(graph.parents[v]) > 1 and v in own]
     if not (sources and colliders) or len(colliders) * len(seen) * len(graph) > _WORK_ON_COLLIDERS:
         return []
-    for other in seen:
+    for other, state in seen.items():
         rest = [v for v in seen if v != other]
-        if other not in d_connected(graph, sources, rest):
-            continue
-        for collider in colliders:
-            below = graph.descendants([collider])
-            opening, closed = [v for v in rest if v in below], [v for v in rest if v not in below]
-            if not opening or other in (ours := d_connected(graph, sources, closed)):
-                continue
-            theirs, parents = d_connected(graph, [other], closed), graph.parents[collider]
-            for a, b in ((a, b) for a in parents if a in ours for b in parents if b in theirs and a != b):
-                path = row(write.variable(a), "→", write.variable(collider), "←", write.variable(b))
-                cause, rival = write.listed(write.at(opening, seen)), write.value(other, seen[other])
-                opens = ("Explaining away: observing ", cause, " opens the collider ", path)
-                return [Paragraph((opens, ", so ", rival, " now bears on ", write.named(sources), "."))]
+        if (triple := _opened_collider(graph, colliders, sources, other, rest)) is not None:
+            opening = [v for v in rest if v in graph.descendants([triple[1]])]
+            cause, rival = write.listed(write.at(opening, seen)), write.value(other, state)
+            first, collider, second = map(write.variable, triple)
+            opens = "Explaining away: observing ", cause, " opens the collider ", row(first, "→", collider, "←", second)
+            return [Paragraph((opens, ", so ", rival, " now bears on ", write.named(sources), "."))]
     return []
+
+
+def _opened_collider(
+    graph: Dag, colliders: Sequence[int], sources: Sequence[int], other: int, given: Sequence[int]
+) -> tuple[int, int, int] | None:
+    """a → c ← b, where the sources and the other are connected only because c, or something below it, is given."""
+    if other not in d_connected(graph, sources, given):
+        return None
+    for collider in colliders:
+        below = graph.descendants([collider])
+        closed = [v for v in given if v not in below]
+        if len(closed) == len(given) or other in (ours := d_connected(graph, sources, closed)):
+            continue
+        theirs = d_connected(graph, [other], closed)
+        for a, b in permutations(graph.parents[collider], 2):
+            if a in ours and b in theirs:
+                return a, collider, b
+    return None
 
 
 def equations(*lines: Line) -> Equations:

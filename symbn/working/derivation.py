@@ -17,7 +17,7 @@ from symbn.working.elimination import (
     value_lines,
     worked_lines,
 )
-from symbn.working.factors import Factors, Shown, World, labelled, sum_of_products
+from symbn.working.factors import Factors, Shown, World, labelled, multiplied, sum_of_products
 from symbn.working.notation import count_text
 
 _WORLDS_LISTED = 64
@@ -100,7 +100,7 @@ def enumerating(factors: Factors) -> Iterator[NumberedStep]:
     variables += [v for v in write.model.graph.order if v in factors.hidden]
     worlds, rows = list(factors.worlds(variables)), []
     for world in worlds:
-        numbers = sum_of_products([[factors.number(slot, world) for slot in operands]])
+        numbers = multiplied([factors.number(slot, world) for slot in operands])
         rows.append((numbers.math, _world_product(factors, world).after(numbers)))
     yield NumberedStep(sentence, (labelled(write, worlds, rows),), formula)
 

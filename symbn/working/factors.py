@@ -94,14 +94,14 @@ def combined(build: Callable[..., Math], parts: Iterable[Shown]) -> Shown:
 
 
 def sum_of_products(terms: Iterable[Sequence[Shown]]) -> Shown:
-    return combined(lambda *products: plus(products), map(_product, terms))
+    return combined(lambda *products: plus(products), map(multiplied, terms))
 
 
 def max_of_products(terms: Iterable[Sequence[Shown]]) -> Shown:
-    return combined(partial(call, "max"), map(_product, terms))
+    return combined(partial(call, "max"), map(multiplied, terms))
 
 
-def _product(factors: Sequence[Shown]) -> Shown:
+def multiplied(factors: Sequence[Shown]) -> Shown:
     return Shown(times(each.math for each in factors), all(each.exact for each in factors))
 
 

@@ -38,8 +38,10 @@ def stated(model: Model, style: Style) -> Panel:
 
 def with_given(write: Notation, question: Question, blocks: Sequence[Block]) -> list[Block]:
     """The working under the tables that it draws on, which stand beside its picture if it starts with one."""
-    is_plain, model = not (write.model.template or write.model.facts), write.model.template or write.model
-    write, variables, spare = Notation(model, write.style), list(own_variables(model)), list[int]()
+    is_plain = not (write.model.template or write.model.facts)
+    model = write.model.template or write.model
+    write, variables = Notation(model, write.style), list(own_variables(model))
+    spare: list[int] = []
     if is_plain and isinstance(question, Probability) and not write.style.fits(len(variables), _TABLES_OF_AN_ANSWER):
         named = [*question.over, *variables_of(question.event), *variables_of(question.given), *question.each]
         needed = model.graph.ancestors(named).union(named)
@@ -203,6 +205,6 @@ def _in_words(write: Notation, is_drawn: bool) -> Iterator[Inline]:
     lets: dict[str, Exact] = {**model.values, **model.derived}
     used = {*model.letters, *model.let_letters} if model.letters else set()
     values = [row(write.letter(k), "=", _exactly(write, v)) for k, v in lets.items() if k in used]
-    beliefs = ((k, its) for k, its in model.lets.items() if k in used and isinstance(its, Belief))
-    if values := values + [write.belief(k, belief) for k, belief in beliefs]:
+    values += [write.belief(k, its) for k, its in model.lets.items() if k in used and isinstance(its, Belief)]
+    if values:
         yield "Here ", joined(",", values), "."

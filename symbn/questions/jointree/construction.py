@@ -9,8 +9,7 @@ from symbn.engine.plan.search import Contraction, greedy_plan
 from symbn.engine.plan.steps import Scope
 from symbn.engine.problem import Problem
 from symbn.engine.requirements import refuse_open_decisions
-from symbn.graph.cliques import JunctionTree, Removal, junction_tree, triangulate
-from symbn.graph.moral import MoralGraph, moralise
+from symbn.graph.cliques import JunctionTree, junction_tree
 from symbn.model.gates import States
 from symbn.model.model import Model
 from symbn.model.questions import Heuristic, Order
@@ -18,18 +17,17 @@ from symbn.questions.fields import Fields
 from symbn.questions.jointree import Jointree
 
 _SMALL_NETWORK = 40
-"""Up to so many variables, a derivation shows the triangulation, and a question gets the tree of the whole network."""
+"""Up to so many variables, a question gets the tree of the whole network."""
 _CELLS_WORTH_A_SECOND_ORDER = 10_000
 
 
 class Construction(NamedTuple):
-    """A junction tree. For a derivation on a small network, also the moral graph and how it was triangulated."""
+    """A junction tree, with a clique around each of the `scopes`."""
 
     model: Model
     tree: JunctionTree
     heuristic: Heuristic
-    moral: MoralGraph | None = None
-    removals: Sequence[Removal] = ()
+    scopes: Sequence[Scope]
 
     @property
     def cells(self) -> int:
@@ -67,9 +65,7 @@ def _construct(problem: Problem, model: Model, variables: Sequence[int], togethe
     best = _in_order(model, variables, scopes, order)
     if order is None and best.cells > _CELLS_WORTH_A_SECOND_ORDER:
         best = min(best, _in_order(model, variables, scopes, "min-weight"), key=lambda each: each.cells)
-    if not problem.settings.working or len(variables) > _SMALL_NETWORK:
-        return best
-    return best._replace(moral=moralise(model.graph, variables), removals=list(triangulate(scopes, best.tree.order)))
+    return best
 
 
 def _in_order(model: Model, variables: Sequence[int], scopes: Sequence[Scope], order: Order) -> Construction:
@@ -77,4 +73,4 @@ def _in_order(model: Model, variables: Sequence[int], scopes: Sequence[Scope], o
     heuristic = order if isinstance(order, str) else "min-fill"
     sizes = {variable: model.sizes[variable] for variable in variables}
     chosen = greedy_plan(Contraction(scopes, sizes), heuristic, model.alphabetical, first).order
-    return Construction(model, junction_tree(scopes, chosen), heuristic)
+    return Construction(model, junction_tree(scopes, chosen), heuristic, scopes)

@@ -8,6 +8,8 @@ from symbn.document.figures import Edge, Graph, Vertex
 from symbn.document.math import Math, row, sub
 from symbn.engine.plan.steps import Scope
 from symbn.errors import counted
+from symbn.graph.cliques import triangulate
+from symbn.graph.moral import moralise
 from symbn.model.questions import Order
 from symbn.questions.dispatch import Solved
 from symbn.questions.jointree.construction import Construction
@@ -16,7 +18,7 @@ from symbn.working.notation import Notation, count_text
 from symbn.working.results import left_out
 from symbn.working.style import Style
 
-_CLIQUES_LISTED = 40
+_CLIQUES_LISTED = _REMOVALS_LISTED = 40
 JOINING = (
     "Keep the cliques that no other contains. Join each to a later one that holds all that it shares with later "
     "ones: their separator. The cliques with any one variable are then connected (running intersection)."
@@ -42,25 +44,26 @@ def triangulation(result: Construction, order: Order, write: Notation) -> Iterat
         if len(order) < len(result.tree.order):
             how += ", and then by min-fill"
     sentence = ("Triangulate: remove the variables ", how, ", and each time join the neighbours.")
-    if result.moral is None:
+    if not write.style.fits(len(result.tree.order), _REMOVALS_LISTED):
         moralising = "Moralise: join the parents that share a child, and drop the arrows."
         yield NumberedStep(f"{moralising} The edges are too many to list.")
         named = write.named(result.tree.order)
         yield NumberedStep((sentence, " The order is ", named, "; the fill-in edges are left out."))
         return
-    yield NumberedStep(("Moralise. ", marriages(write, result.moral)))
+    moral = moralise(result.model.graph, result.tree.order)
+    yield NumberedStep(("Moralise. ", marriages(write, moral)))
     kept = set(result.tree.cliques)
     rows: list[tuple[Cell, ...]] = []
-    for node, neighbours, fill_in in result.removals:
+    for node, neighbours, fill_in in triangulate(result.scopes, result.tree.order):
         clique = tuple(sorted([node, *neighbours]))
         name = clique_name(result.tree.cliques.index(clique)) if clique in kept else "within another"
         rows.append((write.variable(node), edge_list(write, fill_in) or "none", braced(write, clique), name))
     body: list[Block] = [Tabular(tuple(rows), ("Remove", "Fill-in edges", "Clique", ""))]
-    if write.style.figures:
-        edges = {tuple(sorted(edge)) for edge in result.moral.arcs + result.moral.marriages}
+    if write.style.figures and len(rows) <= _REMOVALS_LISTED:
+        edges = {tuple(sorted(edge)) for edge in moral.arcs + moral.marriages}
         added = sorted({edge for clique in kept for edge in combinations(clique, 2) if edge not in edges})
         caption = "The moral graph. Blue and dashed: the edges added to it." if added else "The moral graph."
-        body.append(Figure(moral_picture(result.model, result.moral, added), caption))
+        body.append(Figure(moral_picture(result.model, moral, added), caption))
     yield NumberedStep(sentence, tuple(body))
 
 

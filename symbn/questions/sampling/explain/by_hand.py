@@ -29,7 +29,7 @@ from symbn.questions.sampling.by_hand import Counted, Replay
 from symbn.questions.sampling.estimands import estimands_of
 from symbn.questions.sampling.replay import FullConditional, GibbsStep, Sample, Variate
 from symbn.working.brackets import plus
-from symbn.working.factors import Shown, as_given, shown, sum_of_products, vector, worked_cell, worked_line
+from symbn.working.factors import Shown, as_given, multiplied, shown, vector, worked_cell, worked_line
 from symbn.working.notation import Notation
 from symbn.working.results import briefly, equation, outcomes, sides
 from symbn.working.style import Style
@@ -182,7 +182,7 @@ def _weight(write: Notation, sample: Sample) -> tuple[Shown, Shown]:
     """The product of the evidence's entries, and its value."""
     factors = [as_given(write, each.total, write.model.table(each.variable).fractions) for each in sample.held]
     zero = [] if sample.broken is None else [Shown(Numeral("0"))]
-    return sum_of_products([factors + zero]), shown(write, sample.weight)
+    return multiplied(factors + zero), shown(write, sample.weight)
 
 
 def _blanket(write: Notation, found: FullConditional) -> list[Math]:
@@ -202,7 +202,7 @@ def conditional_step(write: Notation, found: FullConditional) -> NumberedStep:
         numbers = [table[entry.cell] for table, entry in zip(tables, entries, strict=True)]
         factors = [as_given(write, number, table.fractions) for number, table in zip(numbers, tables, strict=True)]
         ruled_out = not value and all(numbers)
-        worked = "ruled out" if ruled_out else worked_cell(sum_of_products([factors]), shown(write, value))
+        worked = "ruled out" if ruled_out else worked_cell(multiplied(factors), shown(write, value))
         lines.append((write.value(variable, state), worked))
     normalised = row(left, vector(shown(write, share) for share in found.shares.values()).ending)
     sentence = ("Only the tables that mention ", write.variable(variable), " matter. Multiply them, and normalise.")

@@ -10,7 +10,7 @@ from symbn.questions.explaining import retold
 from symbn.questions.time.explain.messages import filtering
 from symbn.questions.time.explain.vectors import evidence, indices, key, names, state_label, worked
 from symbn.questions.time.viterbi import LikeliestPath, MaxStep, greatest
-from symbn.working.factors import combined, max_of_products, rounded, shown, sum_of_products
+from symbn.working.factors import combined, max_of_products, multiplied, rounded, shown
 from symbn.working.notation import Notation
 from symbn.working.style import Style
 
@@ -52,7 +52,7 @@ def _step(write: Notation, result: LikeliestPath, step: MaxStep) -> Block:
     origins, earlier, rows = list(chain.model.worlds(before)), [rounded(write, m) for m in step.before], []
     for at, world in enumerate(chain.model.worlds(now)):
         ways = max_of_products([shown(write, to[at]), m] for to, m in zip(step.transition, earlier, strict=True))
-        line = sum_of_products([[shown(write, step.likelihood[at]), ways]]) if step.likelihood else ways
+        line = multiplied([shown(write, step.likelihood[at]), ways]) if step.likelihood else ways
         value = rounded(write, step.message[at])
         source = write.listed([state_label(write, origins[each]) for each in step.sources[at]])
         rows.append((state_label(write, world), line.math, value.after(line), source if step.message[at] else "none"))
