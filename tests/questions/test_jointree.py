@@ -67,3 +67,7 @@ def test_the_working_comes_before_the_answer_and_its_chart():
     report = symbn.load("sprinkler").derive("P(R | W) with P(C) = p using jointree")
     kinds = [type(block).__name__ for block in report.write(True).blocks]
     assert kinds[-3:] == ["NumberedStep", "Conclusion", "Figure"]
+
+
+def test_an_answer_without_tables_shows_its_small_triangulation():
+    assert "adding A — B" in str(symbn.parse("A -> C; B -> C").ask("P(A | C) using jointree"))

@@ -121,3 +121,7 @@ def test_children_and_blankets_reach_into_the_next_slice():
 def test_a_denied_independence_keeps_its_context():
     answer = symbn.load("asia").ask("tub not _|_ smoke | either = no")
     assert str(answer).startswith("tub ⊥̸ smoke | either = no")
+
+
+def test_the_working_of_kin_follows_only_what_the_answer_lists():
+    assert "The arcs into C: B → C." in symbn.parse("A -> B -> C; A <-> C").derive("parents(C)").text()

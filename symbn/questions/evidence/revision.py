@@ -1,7 +1,5 @@
 """The textbook's way to a probability under Jeffrey's rule: a mixture of ordinary posteriors."""
 
-from typing import NamedTuple
-
 from msgspec.structs import replace
 
 from symbn.algebra.scalar import Scalar
@@ -9,25 +7,17 @@ from symbn.engine.problem import Problem
 from symbn.model.events import Is, Revision, all_of, variables_of
 from symbn.model.questions import Probability, Question
 from symbn.questions.evidence.lowering import without
-from symbn.questions.fields import Fields
+from symbn.questions.fields import Retold
 from symbn.questions.probability.posterior import Posterior, posterior
 
 _GROUPS_WORKED = 6
 
 
-class Mixture(NamedTuple):
+class Mixture(Retold[Posterior], frozen=True):
     """The answer is that of the weights. `parts` has each group's new probability, and the posterior given it."""
 
-    answer: Posterior
     report: int
     parts: tuple[tuple[Scalar, Posterior], ...]
-
-    @property
-    def value(self) -> Scalar | None:
-        return self.answer.value
-
-    def fields(self) -> Fields:
-        return self.answer.fields()
 
 
 def only_revision(problem: Problem, question: Question) -> tuple[int, Revision] | None:

@@ -6,6 +6,7 @@ from itertools import islice
 from symbn.catalogue import EVIDENCE, arguments, form_of
 from symbn.document.blocks import Block, Equations, Figure, Heading, Inline, Line, NumberedStep, Tabular
 from symbn.document.math import Word, product, ratio, row
+from symbn.engine.problem import Problem
 from symbn.model.events import Event, Is, Revision, Soft, variables_of
 from symbn.model.questions import Probability, Question
 from symbn.model.soft import by_state, is_scaled
@@ -13,7 +14,7 @@ from symbn.questions.arithmetic.explain.calculation import as_part, has_fraction
 from symbn.questions.dispatch import Solved
 from symbn.questions.evidence.lowering import without
 from symbn.questions.evidence.revision import Mixture
-from symbn.questions.probability.explain import posterior
+from symbn.questions.explaining import retold
 from symbn.working.brackets import plus
 from symbn.working.factors import is_short, rounded, shown, sum_of_products
 from symbn.working.notation import Notation
@@ -24,17 +25,18 @@ _REPORTS_SHOWN, _ROWS_WORKED = 8, 16
 
 
 def explain(solved: Solved[Mixture], style: Style) -> list[Block]:
-    problem, (answer, report, parts) = solved.problem, solved.result
-    question, write, home = answer.question, Notation(answer.model, style), form_of(answer.question).home
-    plain = style._replace(working=False, figures=False)
-    heading, *ending = posterior.explain(Solved(problem, question, home, answer), plain)
+    return retold(solved, style._replace(figures=False), _working(solved.problem, solved.result, style))
+
+
+def _working(problem: Problem, result: Mixture, style: Style) -> Iterator[Block]:
+    question, parts, write = result.answer.question, result.parts, Notation(result.answer.model, style)
     left = write.p(*sides(write, question))
     terms = (product(shown(write, share).math, write.p(*sides(write, part.question))) for share, part in parts)
-    name = write.variable(problem.model.reports[report].variable)
+    name = write.variable(problem.model.reports[result.report].variable)
     rule = "By Jeffrey's rule, what follows from each state of ", name, " stays, and is weighed by its new probability."
-    blocks: list[Block] = [heading, NumberedStep(rule, (Equations((Line(left, "=", plus(terms)),)),))]
+    yield NumberedStep(rule, (Equations((Line(left, "=", plus(terms)),)),))
     for _, part in parts:
-        blocks += as_part(Solved(problem, part.question, home, part), style)
+        yield from as_part(Solved(problem, part.question, form_of(question).home, part), style)
     lines = []
     for at, cell in enumerate(islice(write.model.worlds(question.over), style.most(_ROWS_WORKED))):
         pairs = [(share, value) for share, part in parts if part.values and (value := part.values[at]) is not None]
@@ -45,8 +47,8 @@ def explain(solved: Solved[Mixture], style: Style) -> list[Block]:
             )
             lines.append(Line(write.p(*sides(write, question, cell)), "=" if total.exact else "≈", total.math))
     if lines:
-        blocks += [Heading("The mixture", 3), NumberedStep("Put in the values.", (Equations(tuple(lines)),))]
-    return [*blocks, *ending]
+        yield Heading("The mixture", 3)
+        yield NumberedStep("Put in the values.", (Equations(tuple(lines)),))
 
 
 def with_weights(write: Notation, question: Question, blocks: list[Block]) -> list[Block]:
