@@ -10,6 +10,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
+from msgspec import Struct
+
 from symbn.model.events import Event, Term
 from symbn.model.questions import SAMPLERS, Actions, Expression, Probability, Question, Relation, Unknown
 
@@ -68,7 +70,7 @@ _NUMBERS: tuple[Clause, ...] = ("with", "in terms of")
 _PLANS: tuple[Clause, ...] = ("order", "using enumeration", "using jointree")
 
 
-class Home(NamedTuple):
+class Home(Struct, frozen=True):
     """Where a question lives, under `symbn.questions`.
 
     `package.module` has the function `solver`, and `package.explain.module` has `explain`. The package itself has the
@@ -85,7 +87,7 @@ class Home(NamedTuple):
         return import_module(f"symbn.questions.{self.package}{inner}")
 
 
-class Form(NamedTuple):
+class Form(Struct, frozen=True):
     """One kind of question. `record` is its class in the home's package, and `arguments` are that class's fields.
 
     `sharing equally` is listed only where the question itself varies every entry. Any question takes it when one

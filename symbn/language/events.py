@@ -69,10 +69,7 @@ class Terms:
         soft: list[Tree] = []
         for term in flattened(node, sets=free_booleans):
             if term.kind == "action" and acting:
-                for part in flattened(term.children[0]):
-                    # As after the bar, X = * and a bare name that cannot mean true stand for each state.
-                    one = self.side(part, free_booleans=False, free_others=free_others).free
-                    actions += [(one[0], EACH)] if one else self.settings(part, "do(...)")
+                actions += self.actions(term.children[0], "do(...)", free_booleans=False, free_others=free_others)
             elif term.kind in SOFT:
                 soft.append(term)
             elif term.kind == "each_state" and free_others:
@@ -100,6 +97,14 @@ class Terms:
                 if not isinstance(part, Is) or len(part.states) != 1:
                     raise term.error(f"{what} needs one state for each variable", "Write it as X = state.")
                 pairs.append((part.variable, part.states[0]))
+        return self._consistent(pairs, node)
+
+    def actions(self, node: Tree, what: str, *, free_booleans: bool, free_others: bool) -> Actions:
+        """As `settings`, but a name that ranges over its states, as in `side`, is set to `EACH`."""
+        pairs: list[tuple[int, int]] = []
+        for term in flattened(node):
+            free = self.side(term, free_booleans=free_booleans, free_others=free_others).free
+            pairs += [(variable, EACH) for variable in free] or self.settings(term, what)
         return self._consistent(pairs, node)
 
     def event(self, node: Tree) -> Event:

@@ -7,16 +7,16 @@ from symbn import catalogue as c
 from symbn.algebra.digits import read_number
 from symbn.catalogue import FUNCTIONS, Form, form_of, record_of
 from symbn.errors import SymbnError, listing, suggestion
-from symbn.language.events import SOFT, Terms, flattened, is_star
+from symbn.language.events import SOFT, Terms, is_star
 from symbn.language.formulas import expression_of, number_text
 from symbn.language.syntax import Tree
 from symbn.language.terms import COMPARATORS
-from symbn.language.tokens import functions_taking
+from symbn.language.tokens import functions_taking, located
 from symbn.model.changes import refuse_joint_entry
-from symbn.model.events import ALWAYS, EACH, Event, variables_of
+from symbn.model.events import ALWAYS, Event, variables_of
 from symbn.model.expressions import in_letters
 from symbn.model.model import Model
-from symbn.model.questions import Actions, Derivative, Expression, Index, Letter, Number, Probability, Question, Unknown
+from symbn.model.questions import Derivative, Expression, Index, Letter, Number, Probability, Question, Unknown
 from symbn.model.spelling import name_text, unknown_text
 from symbn.model.table import Entry
 
@@ -43,10 +43,9 @@ class Expressions(Terms):
     def _operand(self, node: Tree) -> Expression:
         match node.kind:
             case "NUMBER":
-                try:
-                    return Number(read_number(number_text(node.text)), number_text(node.text))
-                except SymbnError as error:
-                    raise type(error)(error.cause, node.place, error.hint) from None
+                text = number_text(node.text)
+                with located(node.source.at(node.offset, len(node.text))):
+                    return Number(read_number(text), text)
             case "LETTER":
                 return Letter(self.letter(node))
             case "probability":
@@ -82,14 +81,6 @@ class Expressions(Terms):
             raise nodes[0].error("uncertain evidence cannot stand where names range over states", "Ask for it alone.")
         self.introduced.update(dict.fromkeys(name for node in nodes for name in weight_letters(node)))
         return read_soft(self, nodes, lambda node: in_letters(self.arithmetic(node)))
-
-    def actions(self, node: Tree, what: str) -> Actions:
-        """As `settings`, but a bare name stands for each of its states."""
-        pairs: list[tuple[int, int]] = []
-        for term in flattened(node):
-            free = self.side(term, free_booleans=True, free_others=True).free
-            pairs += [(variable, EACH) for variable in free] or self.settings(term, what)
-        return self._consistent(pairs, node)
 
     def inequality(self, node: Tree) -> Question:
         left, sign, right = node.children
@@ -146,10 +137,8 @@ class Expressions(Terms):
     def number(self, node: Tree) -> Fraction:
         """The value of an expression of numbers alone."""
         expression = self.arithmetic(node)
-        try:
+        with located(node.place):
             value = in_letters(expression)
-        except SymbnError as error:
-            raise type(error)(error.cause, node.place, error.hint) from None
         if not isinstance(value, Fraction):
             raise node.error("a number is needed here, not a letter")
         return value
@@ -199,7 +188,7 @@ def _event_arguments(reader: Expressions, form: Form, call: Tree, whole: bool) -
         raise _wrong_arguments(form, call)
     for at, (name, its) in enumerate(pair for pair in form.arguments.items() if pair[1] in leading):
         if its is c.DECISIONS:
-            actions = reader.actions(left, form.name) if whole else reader.settings(left, form.name)
+            actions = reader.actions(left, form.name, free_booleans=whole, free_others=whole)
             values[name] = tuple((_decision(reader, v, left), state) for v, state in actions)
             continue
         if its is c.VARIABLE_OR_ALL and is_star(left):

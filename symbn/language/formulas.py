@@ -12,7 +12,7 @@ from symbn.algebra.scalar import operate
 from symbn.errors import LimitError, Place, SymbnError
 from symbn.language.grammars import load
 from symbn.language.syntax import Tree, parse
-from symbn.language.tokens import LETTER, NUMBER, within
+from symbn.language.tokens import LETTER, NUMBER, located, within
 from symbn.model.questions import Expression, Letter, Negative, Operation
 from symbn.patterns import regex
 
@@ -67,9 +67,11 @@ def read_formula(text: str, place: Place | None = None) -> Exact:
     try:
         return _value(_parse_shape(" x ".join(pieces[::2])), tuple(pieces[1::2]))
     except SymbnError as error:
-        if error.place is not None:
-            parse(load("formula", "formula"), "formula", text, place)  # The same mistake, quoted from the text itself.
-        raise type(error)(error.cause, within(place, text), error.hint) from None
+        with located(place):
+            if error.place is not None:
+                parse(load("formula", "formula"), "formula", text)  # The same mistake, quoted from the text itself.
+        error.place = within(place, text)
+        raise
 
 
 def number_text(token: str) -> str:

@@ -1,6 +1,5 @@
 """An interval or a distribution, written by itself."""
 
-import re
 from fractions import Fraction
 
 from symbn.algebra.formula import Formula
@@ -8,8 +7,9 @@ from symbn.errors import Place, SymbnError
 from symbn.language.formulas import read_formula
 from symbn.model.letters import checked_prior
 from symbn.model.questions import INTERVAL, Belief
+from symbn.patterns import regex
 
-_DISTRIBUTION = re.compile(r"(\w+)\s*[(\[](.*)[)\]]")
+_DISTRIBUTION = regex(r"(\w+)\s*[(\[](.*)[)\]]")
 
 
 def read_prior(text: str, place: Place | None = None, *, is_interval: bool = False) -> Belief:

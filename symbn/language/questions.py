@@ -19,7 +19,7 @@ from symbn.language.grammars import grammar_text, load
 from symbn.language.latex import without_latex
 from symbn.language.sums import Algebra
 from symbn.language.syntax import Tree, parse
-from symbn.language.tokens import ANY_QUOTED, LETTER, functions_taking, within
+from symbn.language.tokens import ANY_QUOTED, LETTER, functions_taking, located
 from symbn.model.events import Event, Is, Term, conjuncts
 from symbn.model.expressions import bare_names, free_indices, without_normaliser
 from symbn.model.model import Model
@@ -91,14 +91,8 @@ def read_evidence(model: Model, text: str) -> Event:
 def read_term(model: Model, text: str, place: Place | None = None) -> Term:
     """A term, such as `D1 + 2*D2`, or an event. The model needs no tables. `place` locates a text in a file."""
     read = Expressions(model).numbers.term
-    try:
-        return read(parse(_parser(), "lone_event", composed(text), None, read))
-    except SymbnError as error:
-        if place is not None:
-            whole, part = within(place, text), error.place
-            found = part is not None and whole.source.text.startswith(composed(text), whole.offset)
-            error.place = whole.source.at(whole.offset + part.offset, part.length) if part and found else whole
-        raise
+    with located(place):
+        return read(parse(_parser(), "lone_event", composed(text), read))
 
 
 def read_terms(model: Model, text: str) -> Side:
@@ -193,13 +187,13 @@ def _parse(model: Model, text: str, start: str, read: Callable[[Tree], object]) 
 
         text = written_out(model, text)
     try:
-        return parse(_parser(), start, text := composed(text), None, read)
+        return parse(_parser(), start, text := composed(text), read)
     except SymbnError as error:
         # Any word could be a factor, but then a mistyped clause would be one. So only a known letter allows it.
         word = error.place and re.match(LETTER, text[error.place.offset :])
         if not word or word[0] not in (*model.letters, *model.values):
             raise
-    return parse(_parser(long_letters=True), start, text, None, read)
+    return parse(_parser(long_letters=True), start, text, read)
 
 
 def _question(reader: Algebra, node: Tree) -> Question:

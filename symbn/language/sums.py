@@ -15,15 +15,16 @@ from symbn.language.formulas import OPERATORS, refuse_two_readings
 from symbn.language.syntax import Tree, function_hint
 from symbn.language.tokens import meaning
 from symbn.model.events import EACH, Event, Is
-from symbn.model.expressions import free_indices, substituted
+from symbn.model.expressions import free_indices, renamed, substituted
 from symbn.model.model import Model
 from symbn.model.questions import Expression, Index, Negative, Normaliser, Operation, Sum, Unknown
 from symbn.model.vocabulary import spellings
+from symbn.patterns import regex
 
 _NORMALISERS = {"α": "α", "alpha": "α", "Z": "Z"}
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_ENTRY = re.compile(r"(?:θ|theta)_(\D\w*)")
-_OPERATOR = re.compile(r"(?i:sum|(?:arg)?max|prod|Π)(?:_.*)?")
+_ENTRY = regex(r"(?:θ|theta)_(\D\w*)")
+_OPERATOR = regex(r"(?i:sum|(?:arg)?max|prod|Π)(?:_.*)?")
 _WORDS = ("WORD", "QUOTED")
 _UNNAMED = EACH - 10**9
 """Below this are the states of indices whose sums are still being read."""
@@ -115,14 +116,11 @@ class Algebra(Expressions):
             body = self._product(nodes[count:])
         finally:
             self.bound = outer
-        taken, named = set(free_indices(body)), {}
-        for _, unnamed, primes, _ in binders:
-            while (index := Index(unnamed.variable, EACH - primes)) in taken:
-                primes += 1
-            if primes > limits.NESTING:
-                raise LimitError(f"one variable has more than {limits.NESTING} indices, the limit", nodes[0].place)
-            named[unnamed] = index
-            taken.add(index)
+        unnamed_indices = [unnamed for _, unnamed, _, _ in binders]
+        as_typed = [Index(unnamed.variable, EACH - primes) for _, unnamed, primes, _ in binders]
+        named = dict(zip(unnamed_indices, renamed(as_typed, set(free_indices(body))), strict=True))
+        if any(EACH - index.state > limits.NESTING for index in named.values()):
+            raise LimitError(f"one variable has more than {limits.NESTING} indices, the limit", nodes[0].place)
         body = inner = substituted(body, {unnamed: index.state for unnamed, index in named.items()}, self.model.sizes)
         for maximise, unnamed, _, states in reversed(binders):
             if (

@@ -14,7 +14,7 @@ from symbn import limits
 from symbn.algebra.digits import exact_text
 from symbn.catalogue import FUNCTIONS
 from symbn.errors import LimitError, Place, Source, SymbnError, listing, suggestion
-from symbn.language.tokens import ANY_QUOTED, CLAUSES, CURRENCY, LETTER, QUOTED, WORD, within
+from symbn.language.tokens import ANY_QUOTED, CLAUSES, CURRENCY, LETTER, QUOTED, WORD
 
 _NESTS = frozenset(
     ["bracketed", "signed", "power", "formula_call", "partial", "prefixed", "group", "set", "action", "separation"]
@@ -85,20 +85,15 @@ class _Stop(NamedTuple):
     accepted: set[str]
 
 
-def parse(
-    parser: Lark, start: str, text: str, place: Place | None = None, read: Callable[[Tree], object] = lambda _: None
-) -> Tree:
-    """The tree of a text, which `place` locates if it is part of a file.
-
-    A repair is hinted at only if the text with it parses, and `read` has no objection to that tree.
-    """
-    if isinstance(tree := _attempt(parser, start, text, place), Tree):
+def parse(parser: Lark, start: str, text: str, read: Callable[[Tree], object] = lambda _: None) -> Tree:
+    """The tree of a text. A repair is hinted at only if the text with it parses, and `read` accepts that tree."""
+    if isinstance(tree := _attempt(parser, start, text), Tree):
         return tree
     mending = _mending_hint(parser, start, tree, read) if len(text) <= _CHARACTERS_MENDED else ""
-    raise _syntax_error(tree, place, mending, in_question=start not in ("formula", "head", "states"))
+    raise _syntax_error(tree, mending, in_question=start not in ("formula", "head", "states"))
 
 
-def _attempt(parser: Lark, start: str, text: str, place: Place | None) -> Tree | _Stop:
+def _attempt(parser: Lark, start: str, text: str) -> Tree | _Stop:
     source, reading = Source("", text), parser.parse_interactive(text, start)
 
     def node(part: ParseTree | Token | None, depth: int) -> Tree:
@@ -107,7 +102,7 @@ def _attempt(parser: Lark, start: str, text: str, place: Place | None) -> Tree |
         if isinstance(part, Token):
             return Tree(part.type.removeprefix("NEXT_"), source, (), part.value, part.start_pos or 0)
         if (depth := depth + (_sums_in(part) if part.data == "product" else part.data in _NESTS)) > limits.NESTING:
-            raise _too_deep(within(place, text))
+            raise _too_deep(source.at(0, len(text)))
         children = []
         for child in part.children:  # A comprehension would double the depth of Python's stack.
             children.append(node(child, depth))
@@ -116,7 +111,7 @@ def _attempt(parser: Lark, start: str, text: str, place: Place | None) -> Tree |
     try:
         for token in reading.iter_parse():
             if len(reading.parser_state.state_stack) > _STACK_PER_LEVEL * limits.NESTING:
-                raise _too_deep(_at(text, place, token.start_pos or 0, 1))
+                raise _too_deep(source.at(token.start_pos or 0, 1))
         return node(reading.feed_eof(), 0)  # type: ignore[no-untyped-call]
     except UnexpectedInput as error:
         at_end = isinstance(error, UnexpectedToken) and error.token.type == "$END"
@@ -134,11 +129,6 @@ def _too_deep(place: Place) -> LimitError:
     return LimitError(cause, place)
 
 
-def _at(text: str, place: Place | None, offset: int, length: int) -> Place:
-    whole = within(place, text)
-    return whole.source.at(whole.offset + offset, length) if whole.source.text.startswith(text, whole.offset) else whole
-
-
 def _open_brackets(text: str) -> list[int]:
     """The offsets of the brackets that the text leaves open."""
     opened: list[int] = []
@@ -150,18 +140,18 @@ def _open_brackets(text: str) -> list[int]:
     return opened
 
 
-def _syntax_error(stop: _Stop, place: Place | None, mending: str, in_question: bool) -> SymbnError:
+def _syntax_error(stop: _Stop, mending: str, in_question: bool) -> SymbnError:
     before, after, accepted = stop
-    text, offset, opened = before + after, len(before), _open_brackets(before)
+    source, offset, opened = Source("", before + after), len(before), _open_brackets(before)
     if len(opened) > limits.NESTING:
-        return _too_deep(_at(text, place, opened[limits.NESTING], 1))
+        return _too_deep(source.at(opened[limits.NESTING], 1))
     match = re.match(rf"{QUOTED}|{WORD}|.", after, re.DOTALL)
     found = match[0] if match else ""
-    here = _at(text, place, offset, len(found))
+    here = source.at(offset, len(found))
     if not found and opened:
-        bracket = text[opened[-1]]
+        bracket = before[opened[-1]]
         hint = f"Add the '{_CLOSING[bracket]}' that belongs to it."
-        return SymbnError(f"this bracket '{bracket}' is never closed", _at(text, place, opened[-1], 1), hint)
+        return SymbnError(f"this bracket '{bracket}' is never closed", source.at(opened[-1], 1), hint)
     if found in _CLOSING.values() and not opened:
         return SymbnError(f"this bracket '{found}' closes nothing", here, "Remove it, or add the one that opens it.")
     if found in ('"', "“", "„"):
@@ -171,7 +161,7 @@ def _syntax_error(stop: _Stop, place: Place | None, mending: str, in_question: b
         hint = "An entry is exact, so it may use only + - * / and whole powers."
         if in_question:
             hint = function_hint(last[0])
-        name = _at(text, place, max(0, offset - 100) + last.start(), len(last[0]))
+        name = source.at(max(0, offset - 100) + last.start(), len(last[0]))
         if in_question or last[0] not in ("P", *FUNCTIONS):
             return SymbnError(f"there is no function {last[0]}", name, hint)
     expected = listing(dict.fromkeys(words for name, words in _EXPECTED.items() if name in accepted), 20, "or")
@@ -225,7 +215,7 @@ def _mending_hint(parser: Lark, start: str, first: _Stop, read: Callable[[Tree],
             for _ in range(_MOST_REPAIRS):
                 if (mended := repair(*stop)) is None:
                     break
-                if isinstance(tree := _attempt(parser, start, mended, None), Tree):
+                if isinstance(tree := _attempt(parser, start, mended), Tree):
                     read(tree)
                     return hint
                 stop = tree

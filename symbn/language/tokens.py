@@ -2,10 +2,12 @@
 
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 
 from symbn.catalogue import FUNCTIONS
-from symbn.errors import Place, Source
+from symbn.errors import Place, Source, SymbnError
 from symbn.language.grammars import grammar_text
 from symbn.model.questions import EXACT_METHODS, HEURISTICS, SAMPLERS
 from symbn.model.spelling import ESCAPES, composed
@@ -121,3 +123,18 @@ def within(place: Place | None, text: str) -> Place:
         return Source("", text).at(0, len(text))
     offset = place.source.text.find(text, place.offset, place.offset + max(place.length, len(text)))
     return place if offset < 0 else place.source.at(offset, len(text))
+
+
+@contextmanager
+def located(place: Place | None) -> Iterator[None]:
+    """Show an error at this place or, if it points into a piece of the text there, at that point of the piece."""
+    try:
+        yield
+    except SymbnError as error:
+        if (point := error.place) is None:
+            error.place = place
+        elif place is not None and point.source is not place.source:
+            piece = within(place, point.source.text)
+            is_found = piece.source.text.startswith(point.source.text, piece.offset)
+            error.place = piece.source.at(piece.offset + point.offset, point.length) if is_found else piece
+        raise

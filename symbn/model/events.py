@@ -1,7 +1,6 @@
 """Events, which are true in some worlds and false in the rest, and terms, which have a number in each world."""
 
 import operator
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import reduce
@@ -15,6 +14,7 @@ from symbn.algebra.formula import Exact
 from symbn.algebra.scalar import operate
 from symbn.errors import SymbnError
 from symbn.model.variable import Variable
+from symbn.patterns import regex
 
 Amount: TypeAlias = int | Fraction
 """Whole numbers are integers where they can be, since those add forty times as fast."""
@@ -32,7 +32,7 @@ COMPARATORS = {
     ">=": operator.ge,
 }
 ASSOCIATIVE = {"+": np.add, "*": np.multiply, "max": np.maximum, "min": np.minimum}
-_NUMBER = re.compile(r"[-+]?(?:[0-9]+/[1-9][0-9]*|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?)")
+_NUMBER = regex(r"[-+]?(?:[0-9]+/[1-9][0-9]*|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?)")
 
 
 class Is(Struct, frozen=True):

@@ -98,10 +98,6 @@ class Model(Struct, frozen=True, eq=False, dict=True, weakref=True):
     def words(self) -> Vocabulary:
         return Vocabulary(self.variables)
 
-    @property
-    def folded(self) -> dict[str, list[int]]:
-        return self.words.folded
-
     @cached_property
     def alphabetical(self) -> dict[int, int]:
         """Each variable's rank by name, which is how textbooks break ties."""

@@ -4,10 +4,9 @@ from fractions import Fraction
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from msgspec import Struct
-from msgspec.structs import astuple
 
 from symbn.algebra.digits import exact_text
-from symbn.model.events import ALWAYS, EACH, And, Event, Soft
+from symbn.model.events import ALWAYS, EACH, Event
 from symbn.model.table import Entry
 
 DEFAULT_SAMPLES = 10_000
@@ -280,16 +279,3 @@ class Query(Struct, frozen=True):
 
     question: Question
     clauses: Clauses = NO_CLAUSES
-
-
-def soft_in(question: Question) -> list[Soft]:
-    """The uncertain evidence anywhere within a question."""
-    found: list[object] = [question.event, question.given] if type(question) is Probability else [question]
-    for part in found:
-        if isinstance(part, Question):
-            found += astuple(part)
-        elif type(part) is tuple:
-            found += part
-        elif type(part) is And:
-            found += [each for each in part.parts if isinstance(each, Soft)]
-    return [part for part in found if isinstance(part, Soft)]

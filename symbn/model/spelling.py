@@ -28,12 +28,6 @@ from symbn.model.model import Model
 from symbn.model.table import Entry
 from symbn.model.variable import Variable
 
-_GREEK_NAMES = (
-    "beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi chi psi omega "
-    "Gamma Delta Theta Lambda Xi Phi Psi Omega"
-)
-GREEK = dict(zip(_GREEK_NAMES.split(), "βγδεζηθκλμνξπρστφχψωΓΔΘΛΞΦΨΩ", strict=True))
-"""The names that are typeset as letters. α, Σ and Π already have a meaning, and other capitals look Latin."""
 ESCAPES = {'"': '"', "\\": "\\", "n": "\n", "r": "\r", "t": "\t"}
 """What may follow a backslash inside quotes, and what it stands for."""
 

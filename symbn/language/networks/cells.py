@@ -16,22 +16,22 @@ _PLAIN = r"(?:(?!0[0-9])[0-9]+(?:[./][0-9]+)?|\.[0-9]+)"
 _PLAIN_ROW = regex(rf"{_PLAIN}(?:,? +{_PLAIN})*")
 _NUMBER = regex(rf"[-+−]?{NUMBER}")
 _COMMA_NUMBER = regex(r"[-+−]?[0-9]+,[0-9]+(?:[eE][-+−]?[0-9]+)?%?")
-_ENCLOSED = regex(r"[<⟨]([^<>]*)[>⟩]|\[([^][,]*,[^][]*)\]|\(([^(),]*,[^()]*)\)")
+_ENCLOSED = regex(r"[<⟨]([^<>]*)[>⟩]|\[([^][,]*,[^][]*)\]|\(([^(),]*,[^()]*)\)")  # <0.2, 0.8>
 _GROUPED = r"[1-9][0-9]{0,2}(?:,[0-9]{3})+"
 _ONE_IN = regex(r"(?i)(?<=[0-9]) +(?:in|out of|per) +(?=[0-9])")
-_OVER_THOUSANDS = regex(rf"(?:(?<![\w.,]){_GROUPED} ?)?/ ?{_GROUPED}(?![0-9./%])")
-_OVER_POINTED = regex(r"(?<![\w.])[0-9]+(?:\.[0-9]{3})* ?/ ?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?![\w%])")
-_LARGE = regex(rf"[-+−]?{_GROUPED}(?:,[0-9]{{3}}|\.[0-9]+)")
-_ONE_GROUP = regex(r"(?<![0-9])[1-9][0-9]{0,2},[0-9]{3}(?![0-9%eE])")
-_SHORT_LETTER = r"(?![xX][0-9]|[oOlI])[^\W\d_](?:[0-9]*|_\w+)(?!\w)"
+_OVER_THOUSANDS = regex(rf"(?:(?<![\w.,]){_GROUPED} ?)?/ ?{_GROUPED}(?![0-9./%])")  # 1/10,000
+_OVER_POINTED = regex(r"(?<![\w.])[0-9]+(?:\.[0-9]{3})* ?/ ?[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?![\w%])")  # 1/10.000
+_LARGE = regex(rf"[-+−]?{_GROUPED}(?:,[0-9]{{3}}|\.[0-9]+)")  # 1,000,000 or 1,000.5
+_ONE_GROUP = regex(r"(?<![0-9])[1-9][0-9]{0,2},[0-9]{3}(?![0-9%eE])")  # 1,250
+_SHORT_LETTER = r"(?![xX][0-9]|[oOlI])[^\W\d_](?:[0-9]*|_\w+)(?!\w)"  # p, p1 or p_a, but not x2 or O
 _TOKEN = regex(rf"{NUMBER}|{LETTER}|\*\*|\S")
-_SIDE_BY_SIDE = regex(r"[\w)] *\(|[0-9)] *[^\W\d]|\w +\w")
-_POWER_OF_A_NUMBER = regex(r"(?:(?<![\w.])[0-9.]+|\([0-9./ ]+\))(?:\^|\*\*)[0-9]+[^\W\d]")
+_SIDE_BY_SIDE = regex(r"[\w)] *\(|[0-9)] *[^\W\d]|\w +\w")  # 2p, p(1 - p) or p q
+_POWER_OF_A_NUMBER = regex(r"(?:(?<![\w.])[0-9.]+|\([0-9./ ]+\))(?:\^|\*\*)[0-9]+[^\W\d]")  # 2^2k
 _FUNCTION = regex(r"(?i)(?<![^\W\d])(?:exp|log[0-9]*|ln|sqrt)(?= *\()|√")
 _LEFT_FACTOR = regex(rf"[0-9.]*[0-9]|{_SHORT_LETTER}|\)")
 _RIGHT_FACTOR = regex(rf"{_SHORT_LETTER}|\((?! *[\w.]+ *\))")
 _LIKE_DIGITS = str.maketrans("OolI", "0011")
-_DIGIT_GROUP = regex(r"0[0-9]+(?:/[0-9]+)?|0[0-9]{2}%")
+_DIGIT_GROUP = regex(r"0[0-9]+(?:/[0-9]+)?|0[0-9]{2}%")  # The 001 of 0.000 001
 
 
 def is_number(text: str) -> bool:

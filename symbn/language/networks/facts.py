@@ -27,19 +27,20 @@ from symbn.language.tokens import (
     QUOTED,
     RELATION,
     SETS,
+    located,
     outside,
     split_outside,
     within,
 )
 from symbn.model.events import ALWAYS, Event, Is, all_of, any_of, conjuncts, negation, variables_of
-from symbn.model.expressions import leaves
+from symbn.model.expressions import ONE, variables_in, whole_number
 from symbn.model.facts import Compared, Fact, MutuallyIndependent, NoGraph
 from symbn.model.model import Model, bare
 from symbn.model.questions import Expression, Number, Operation, Probability
 from symbn.model.variable import Variable
 from symbn.model.vocabulary import Vocabulary, fold, unnegated
 
-_ZERO, _ONE = Number(Fraction(0), "0"), Number(Fraction(1), "1")
+_ZERO = whole_number(0)
 _FORMS = "A fact compares probabilities, as P(A or B) = 0.6 does, or is an independence, as A _|_ B | C is."
 
 
@@ -62,14 +63,11 @@ def read_facts(said: Sequence[Said], reason: str) -> Model:
     facts = []
     for each in stated:
         try:
-            parts = tuple(_comparisons(model, each) if each.kind == "comparison" else _property(model, each))
+            with located(each.line.place):
+                parts = tuple(_comparisons(model, each) if each.kind == "comparison" else _property(model, each))
         except SymbnError as error:
             if re.search(r"\^\s*[cC]\b|ᶜ|[\w')]\s+[Uun]\s+[\w(]", each.line.text):
                 error.hint = "Write a union as A or B, an intersection as A and B, and a complement as A' or not A."
-            # An error in a piece of the line points into that piece.
-            piece = error.place if error.place and error.place.source is not each.line.place.source else None
-            word = piece.source.text[piece.offset : piece.offset + piece.length] if piece else ""
-            error.place = within(each.line.place, word) if word else error.place or each.line.place
             raise
         facts.append(Fact(parts, frozenset(v for part in parts for v in _mentioned(part)), each.line.place))
     return replace(model, graph=cast(Dag, NoGraph()), facts=tuple(facts), notes=(note,))
@@ -78,9 +76,8 @@ def read_facts(said: Sequence[Said], reason: str) -> Model:
 def _mentioned(part: Compared | MutuallyIndependent) -> Iterator[int]:
     if isinstance(part, MutuallyIndependent):
         yield from (*sum(part.groups, ()), *part.each, *variables_of(part.given))
-        return
-    for p in (*leaves(part.left), *leaves(part.right)):
-        yield from variables_of(all_of([p.event, p.given])) if isinstance(p, Probability) else ()
+    else:
+        yield from (*variables_in(part.left), *variables_in(part.right))
 
 
 def _events(said: Said) -> list[str]:
@@ -180,7 +177,7 @@ def _property(model: Model, said: Said) -> Iterator[Compared | MutuallyIndepende
         raise SymbnError("only an independence has a bar, and a condition must follow it", said.line.place, _FORMS)
     events = [read_event(model, text) for text in texts if what != "independent"]
     if "exhaustive" in what:
-        yield Compared(Probability(any_of(events)), "=", _ONE)
+        yield Compared(Probability(any_of(events)), "=", ONE)
     if what == "nested":
         for inner, outer in pairwise(events):
             yield Compared(Probability(all_of([inner, negation(outer, model.sizes)])), "=", _ZERO)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import prod
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from symbn.errors import IncompleteError, Place, SymbnError, counted, listing
 from symbn.language.networks.cells import read_cells
@@ -12,21 +13,20 @@ from symbn.language.networks.partial import PartialTable
 from symbn.language.networks.scope import Reference, state_of, true_state
 from symbn.language.networks.statements import SourceLine, Statement
 from symbn.language.networks.tables import ANY, cut_row, in_words, starred, tidied
-from symbn.language.networks.titles import is_over_entries, permutation, titles_of
+from symbn.language.networks.titles import PERCENT, is_over_entries, permutation, titles_of
 from symbn.language.tokens import meaning
 from symbn.model.building.draft import TableDraft
 from symbn.model.variable import BOOLEAN, Variable
 from symbn.model.vocabulary import fold, signed_state
 from symbn.patterns import regex
 
-_PERCENT = regex(r"(?i)[(\[]?(?:in )?(?:%|percent)[])]?")
 _TOTALS = ("total", "totals", "sum", "σ", "marginal")
 _CORNER = regex(r"[\s|]*(\w+) ?[\\/] ?(\w+)")
 # What `read_cells` is told of a cell, so that it reads a probability and not a utility.
 _CELL = Variable("", ("",))
 
 
-class JointRow(NamedTuple):
+class JointRow(Struct, frozen=True):
     """A word for each variable, in the order of the table's first line, and the text of their entry."""
 
     words: Sequence[str]
@@ -40,12 +40,12 @@ def joint_rows(variables: Sequence[Variable], lines: Sequence[SourceLine], grids
     names, count = [variable.name for variable in variables], len(variables)
     lines, order, in_percent = tidied(lines, names), list(range(count)), False
     if len(lines) > 1:
-        titles = titles_of(_PERCENT.sub(" ", lines[0].text))
+        titles = titles_of(PERCENT.sub(" ", lines[0].text))
         named = permutation(names, list(map(meaning, titles[:count])))
         rest = titles[count:] if named else titles
         is_row = rest == ["p"] and titles[:count] != names and lines[0].text.islower()  # As `a b p` is.
         if len(rest) < 2 and all(_is_own_title(title, names) for title in rest) and not is_row:
-            order, in_percent, lines = named or order, bool(_PERCENT.search(lines[0].text)), lines[1:]
+            order, in_percent, lines = named or order, bool(PERCENT.search(lines[0].text)), lines[1:]
         elif grids and count == 2 and (grid := _grid(variables, lines)):
             return grid
     rows = []

@@ -9,7 +9,7 @@ from symbn.errors import IncompleteError, Source, SymbnError
 from symbn.language.networks.cells import read_cells
 from symbn.language.networks.outline import blocks
 from symbn.language.networks.reading import draft_of
-from symbn.language.networks.statements import SourceLine, Statement, sentences, source_lines, statements
+from symbn.language.networks.statements import SourceLine, Statement, sentences, source_lines, statements_in
 from symbn.language.tokens import (
     APART,
     BAR,
@@ -28,6 +28,7 @@ from symbn.model.variable import Variable
 from symbn.model.vocabulary import Vocabulary, fold, signed_state
 
 _BETWEEN_FACTS = r"(?<=[\d%∅])(?:,?\s++and\s++|[,.]\s*+|\s++(?=P\([^()]*\)\s*=))(?=[^\W\d])"
+# What joins events, and an event with none of that, such as `not A` or `W = sun`.
 _COMPOUND = r"(?i)[,&∧∨∩∪∈<>(⊕]|\b(?:and|x?or|in)\b|\w\s+[un]\s"
 _SIMPLE = rf"\s*(?:not\s|[-+−–¬~∼!])?\s*(?:{QUOTED}|{WORD})(?:\[[^]]*\])?\s*(?:(?:!?=|==|≠)\s*(?:{QUOTED}|[^\s,]+))?\s*"
 _Kind = Literal["facts", "declaration", "comparison", "independence", "property", "let", "rule", "other"]
@@ -83,18 +84,13 @@ def stated_variables(said: Sequence[Said]) -> list[Variable]:
 
 
 def _declared(said: Sequence[Said]) -> list[Variable]:
-    """The network reader is given the declarations alone, each in its own line and column."""
+    """The network reader is given the declarations alone."""
     if not (lines := [each.line for each in said if each.kind == "declaration"]):
         return []
-    name, text = lines[0].place.source
-    kept = list(re.sub(".", ";", text))
-    for line, place in lines:
-        kept[place.offset : place.offset + place.length] = line
-    source = Source(name, re.sub(r"(?m)^;+|;+$", lambda gap: " " * len(gap[0]), "".join(kept)))
-    found = list(statements(source))
+    found = list(statements_in(lines))
     # `B means Burglary` may be all that is said of B.
     found += [Statement("arcs", each.line, each.mentions) for each in found if each.kind == "means"]
-    nodes = draft_of(blocks(found), source).nodes
+    nodes = draft_of(blocks(found), lines[0].place.source).nodes
     return [Variable(node.name, tuple(node.states), long_name=node.long_name) for node in nodes]
 
 

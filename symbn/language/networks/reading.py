@@ -68,16 +68,8 @@ def draft_of(everything: Sequence[Section], source: Source) -> Draft:
     utilities = _utility_tables(words, parts["utility"], said)
     unfinished = [table.name for table in (*tables, *utilities) if table.lacks_rows()]
     check_pairs(said, lookalikes(unfinished, unfinished))
-    names = [variable.name for variable in words.variables]
-    moments = moments_in(said, names)
-    hidden = _hidden(words, said, moments)
-    nodes = [
-        NodeDraft(v.name, v.states, [names[p] for p in parents[at]], v.decision, places[at], v.long_name, at in hidden)
-        for at, v in enumerate(words.variables)
-    ]
-    if not moments and any(node.states is BOOLEAN for node in nodes):
-        digits = typed_as_digits(sections)
-        nodes = [n._replace(states=("1", "0")) if n.states is BOOLEAN and fold(n.name) in digits else n for n in nodes]
+    moments = moments_in(said, [variable.name for variable in words.variables])
+    nodes = _nodes(words, sections, places, parents, moments)
     omits_parents = any(len(head) <= len(parents[head[0].variable]) for _, head in parts["probability"])
     has_cells = any(not opens_table(section.statement) for section, _ in parts["joint"])
     is_network = bool(defined or moments) or any(mention.is_any for each in said for mention in each.mentions)
@@ -94,17 +86,33 @@ def draft_of(everything: Sequence[Section], source: Source) -> Draft:
         may_be_facts=(omits_parents or has_cells) and not is_network,
     )
     draft = with_common_causes(with_letters_normalised(draft, words), _confounded(words, said))
-    if re.search("(?i)uniform", source.text):
-        cells = (cell for table in (*draft.tables, *draft.joints, *draft.utilities) for cell in table.cells)
-        letters = {name for cell in cells if isinstance(cell, Formula) for name in cell.letters}
-        for name in sorted(name for name in letters if name.lower() == "uniform"):
-            if (lettered := [_with_letter(section, name) for section in everything]) != list(everything):
-                return draft_of(lettered, source)
+    for name in _letters_like_uniform(draft) if re.search("(?i)uniform", source.text) else ():
+        if (lettered := [_with_letter(section, name) for section in everything]) != list(everything):
+            return draft_of(lettered, source)
     if (doubt := next(doubts(said, words, draft), None)) is None:
         return draft
     if not is_as_written(source.text):
         raise doubt
     return draft._replace(notes=[*draft.notes, f"{doubt.cause}; it is read as a name of its own"])
+
+
+def _nodes(
+    words: Vocabulary,
+    sections: Sequence[Section],
+    places: Sequence[Place],
+    parents: Sequence[Iterable[int]],
+    moments: Mapping[str, Moment],
+) -> list[NodeDraft]:
+    """Each variable with its arcs. One with no declaration has the states 1 and 0 if they are only written so."""
+    hidden = _hidden(words, [section.statement for section in sections], moments)
+    has_booleans = any(variable.states is BOOLEAN for variable in words.variables)
+    digits = typed_as_digits(sections) if has_booleans and not moments else set()
+    nodes = []
+    for at, v in enumerate(words.variables):
+        states = ("1", "0") if v.states is BOOLEAN and fold(v.name) in digits else v.states
+        names = [words.variables[parent].name for parent in parents[at]]
+        nodes.append(NodeDraft(v.name, states, names, v.decision, places[at], v.long_name, at in hidden))
+    return nodes
 
 
 def _conditional_tables(
@@ -148,6 +156,12 @@ def _joint_tables(words: Vocabulary, parts: Sequence[_Part]) -> list[TableDraft]
     for (statement, lines), head in parts:
         groups[frozenset(variable for variable, _ in head)].append((statement, lines, head))
     return [joint_draft({v: words.variables[v] for v, _ in group[0][2]}, group) for group in groups.values()]
+
+
+def _letters_like_uniform(draft: Draft) -> list[str]:
+    cells = (cell for table in (*draft.tables, *draft.joints, *draft.utilities) for cell in table.cells)
+    letters = {name for cell in cells if isinstance(cell, Formula) for name in cell.letters}
+    return sorted(name for name in letters if name.lower() == "uniform")
 
 
 def _with_letter(section: Section, name: str) -> Section:

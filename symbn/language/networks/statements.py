@@ -30,6 +30,7 @@ from symbn.language.tokens import (
     WORDS,
     first_word,
     is_quoted,
+    located,
     meaning,
     outside,
     within,
@@ -51,14 +52,14 @@ _ARROW = regex(ARROW)
 _OPENING = regex(f"{PROBABILITY}|{KEYWORD}")
 _UTILITY = regex(rf"{UTILITY}[^()]+\)\s*[:=]")
 _MEANS = regex(rf"means\s+({QUOTED}|(?![0-9 ]+$)\w[\w ]*)")
-_UNCERTAIN = regex(r"let\s+(\w+)\s*([~∼∈]|(?<=\s)(?i:in)\b)\s*(.*)")
+_LET = regex(r"let\s+(\w+)\s*(=|[~∼∈]|(?<=\s)(?i:in)\b)?\s*(.*)")
 _NAME = rf"(?:{QUOTED}|(?!\d){WORD})"
 _HIDDEN = regex(rf"(?i:hidden)(\s+{_NAME}(?:\s*,\s*{_NAME})*)")
 _HIDDEN_STATE = regex(r"(?i):[^#;\n]*\bhidden\b")
-RANGE = regex(r"(?<![^\s,{])([-−]?[0-9]{1,18}) *(?:\.\.\.?|…) *([-−]?[0-9]{1,18})(?![^\s,}])")
+RANGE = regex(r"(?<![^\s,{])([-−]?[0-9]{1,18}) *(?:\.\.\.?|…) *([-−]?[0-9]{1,18})(?![^\s,}])")  # 1..6
 _WHOLE_TABLE = regex(rf"{PROBABILITY}(?!\s*[0-9.])(?:{QUOTED}|\[[-+−\w ]*\]|[^][()])+[])]")
 _BLANK = regex('x[0-9]+|"[0-9]+"')
-_KEYWORDS = frozenset(["P", "Pr", "p", "ℙ", "decision", "utility", "let", "not", "given", "and"])
+_KEYWORDS = frozenset(["P", "Pr", "p", "ℙ", "decision", "utility", "not", "given", "and"])
 _STARTS = ("head", "states")
 _BLANKS_ONLY = r"%override WORD: /\w(?:[-.]?\w)*/"
 """Enough for a shape. The full pattern is slow to compile, which Lark does for each place where a name can stand."""
@@ -91,7 +92,7 @@ class SourceLine(NamedTuple):
 
 
 class Statement(Struct, frozen=True):
-    """`kind` is a rule of network.lark, or `loose` for a line that is a table's row or a declaration.
+    """`kind` is a rule of network.lark, `let`, `hidden`, `means`, `rule`, or `loose` for a row or a declaration.
 
     `mentions` are the names in order, `arcs` pairs of positions among them, and `rest` is what follows `:` or `=`.
     """
@@ -118,16 +119,18 @@ def source_lines(source: Source) -> Iterator[SourceLine]:
 
 def statements(source: Source) -> Iterator[Statement]:
     """Every statement of a file. Those that need the rest of the file to be understood are left `loose`."""
-    lines = list(source_lines(source))
-    source = lines[0].place.source if lines else source
+    return statements_in(list(source_lines(source)))
+
+
+def statements_in(lines: Sequence[SourceLine]) -> Iterator[Statement]:
+    """The same for some lines of one file."""
+    whole = lines[0].place.source.text if lines else ""
     # Where `hidden` is a state, `hidden p` under a table is a row.
-    table = re.search(PROBABILITY, source.text) if _HIDDEN_STATE.search(source.text) else None
-    rows_from = table.start() if table else len(source.text)
+    table = re.search(PROBABILITY, whole) if _HIDDEN_STATE.search(whole) else None
+    rows_from = table.start() if table else len(whole)
     for line in lines:
         text = line.text
-        if text[0] == "l" and (found := _UNCERTAIN.fullmatch(text)):
-            yield Statement("let", line, [mention_of(found[1], line.place)], ending=found[2], rest=found[3])
-        elif _OPENING.match(text):
+        if _OPENING.match(text):
             yield from _entries(line)
         elif text[:6].lower() == "hidden" and line.place.offset <= rows_from and (names := _HIDDEN.fullmatch(text)):
             yield Statement("hidden", line, [mention_of(word, line.place) for word in WORDS.findall(names[1])])
@@ -184,6 +187,11 @@ def _split_head(text: str) -> tuple[str, str]:
 
 def parsed(line: SourceLine) -> Statement:
     """A line that is known not to be a row."""
+    if let := _LET.fullmatch(line.text):
+        name, sign, rest = let.groups()
+        if not sign:
+            raise SymbnError(f"the letter {name} needs its = and a value", line.place, f"Write let {name} = 0.3.")
+        return Statement("let", line, [mention_of(name, line.place)], ending=sign, rest=rest)
     head, rest = _split_head(line.text)
     if not _OPENING.match(head) and not head.endswith(":") and not (_ARROW.search(head) or _UTILITY.match(head)):
         raise _not_a_statement(line, head)
@@ -283,7 +291,8 @@ def _tree_and_words(start: str, text: str, place: Place) -> tuple[Tree, dict[str
     if "_" not in (shape := "".join(pieces)):
         with suppress(SymbnError):
             return _parse_shape(start, shape), words
-    parse(load("network", _STARTS), start, text, place)  # The same mistake, quoted from the text itself.
+    with located(place):
+        parse(load("network", _STARTS), start, text)  # The same mistake, quoted from the text itself.
     raise SymbnError("these names cannot be told apart", within(place, text), "Put commas between them.")
 
 

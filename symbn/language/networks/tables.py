@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from symbn.errors import Place, SymbnError, counted, listing
 from symbn.language.networks.cells import is_number, read_cells, split_cells
 from symbn.language.networks.scope import state_of
@@ -28,7 +30,7 @@ ANY = -1
 OTHERWISE = frozenset(["else", "otherwise"])
 
 
-class TableRow(NamedTuple):
+class TableRow(Struct, frozen=True):
     """The states of a table's columns and the entries for them: of these states of the child, or else in order."""
 
     label: tuple[int, ...]

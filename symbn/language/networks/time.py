@@ -14,9 +14,9 @@ from symbn.model.variable import BOOLEAN, Variable
 from symbn.model.vocabulary import fold
 from symbn.patterns import regex
 
-_TIMED = regex(r"(.+?)(?:\[|_\{|_)\s*(?:t\s*(?:([-+])\s*([0-9]{1,9}))?|([0-9]{1,9}))\s*[]}]?")
+_TIMED = regex(r"(.+?)(?:\[|_\{|_)\s*(?:t\s*(?:([-+])\s*([0-9]{1,9}))?|([0-9]{1,9}))\s*[]}]?")  # Rain[t-1] or Rain_0
 _RELATIVE = regex(r"[\[{_] *t\b")
-_NUMBERED = regex(r"(.+?)([01])")
+_NUMBERED = regex(r"(.+?)([01])")  # Rain0
 
 
 def moments_in(statements: Sequence[Statement], names: Iterable[str]) -> dict[str, Moment]:

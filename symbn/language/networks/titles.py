@@ -5,8 +5,10 @@ Every title is understood or refused, since passing over `notA` would swap a row
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 from unicodedata import normalize
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from symbn.errors import Place, SymbnError, listing
 from symbn.language.networks.statements import SourceLine
@@ -17,13 +19,13 @@ from symbn.model.vocabulary import fold, signed_state, unnegated
 from symbn.patterns import regex
 
 _TITLE = regex(rf"(?:1\s*[-−–]\s*)?{PROBABILITY}(?:\[[-+−\w ]*\]|[^])])*[])]?|{QUOTED}|(?:(?i:not) +)?[^\s,|:]+")
-_CALL = regex(rf"(1\s*[-−–]\s*)?{PROBABILITY}(.*?)(?:(?:[|∣│]| given )(.*?))?[])]?")
-_EVENT = regex(rf"((?i:not?)\s+|[-−–¬~∼!]\s*)?\+?({QUOTED}|{WORD})(\^c)?(?:(==?|!=|≠)(.+))?")
+_CALL = regex(rf"(1\s*[-−–]\s*)?{PROBABILITY}(.*?)(?:(?:[|∣│]| given )(.*?))?[])]?")  # 1 - P(A | B)
+_EVENT = regex(rf"((?i:not?)\s+|[-−–¬~∼!]\s*)?\+?({QUOTED}|{WORD})(\^c)?(?:(==?|!=|≠)(.+))?")  # not A, A^c or A = a
 _BRACKET = regex(r"(\[[-+−\w ]*\])|[][()]")
 """Any bracket but those of a time slice."""
 _RELATION = regex(r"(?<!\s)\s*(==?|!=|≠)\s*")
 _COMPLEMENT = regex("['ᶜ\u0304\u0305]$")
-_PERCENT = regex(r"(?i)(?:[(\[] ?)?(?:\bin )?(?:%|\bper ?cent(?:age)?\b)(?: ?[])])?")
+PERCENT = regex(r"(?i)(?:[(\[] ?)?(?:\bin )?(?:%|\bper ?cent(?:age)?\b)(?: ?[])])?")
 _CURRENCY = regex(rf"(?:[(\[]|\bin |(?<!\S)){CURRENCY}[])]?(?!\w)")
 # `Prob(A)`, `Probability of not A`, and `θ_A|B`.
 _SPELT_OUT = regex(
@@ -38,7 +40,7 @@ _CAPTION = regex(r"%|if|given|when|parents?|conditional|table|cp[td]|distributio
 _OVER_ONE_COLUMN = regex(r"states?|outcomes?|decision|action|choice")
 
 
-class Head(NamedTuple):
+class Head(Struct, frozen=True):
     """What a table's first line says. A utility has no `child`, and `state` is set if the table is for that alone."""
 
     name: str
@@ -52,7 +54,7 @@ class Head(NamedTuple):
         return [*(column.name for column in self.columns), self.name]
 
 
-class Header(NamedTuple):
+class Header(Struct, frozen=True):
     """The column of each leading cell, one past the last being the child's; and the states of the entries."""
 
     order: Sequence[int]
@@ -75,14 +77,14 @@ def follow(head: Head, line: SourceLine, row: SourceLine, layout: Header) -> Hea
     order = _column_order(head, titles, len(titles_of(row.text)))
     if order:
         # The child's own column may be left out of a row, if it is the last.
-        layout = layout._replace(order=order[:-1] if order[-1] == len(head.columns) else order)
+        layout = replace(layout, order=order[:-1] if order[-1] == len(head.columns) else order)
     entries = [t for t in titles[len(order) :] if not _is_caption(head, t)]
     for title in entries:
         _check_conditions(head, title, bool(order), line.place)
     states = _entry_states(head, entries, line.place) if len(order) <= len(head.columns) else None
     if states and layout.states not in (None, states):
         raise SymbnError("these titles name other states than the titles above them", line.place, "Keep one line.")
-    return layout._replace(states=states or layout.states, in_percent=layout.in_percent or "%" in titles)
+    return replace(layout, states=states or layout.states, in_percent=layout.in_percent or "%" in titles)
 
 
 def _plain_titles(head: Head, text: str) -> list[str]:
@@ -90,7 +92,7 @@ def _plain_titles(head: Head, text: str) -> list[str]:
     # A spreadsheet puts quotes round `P(A | B, E)`, for its comma.
     pieces = re.split(f"({QUOTED})", re.sub(rf'"({PROBABILITY}[^"]*)"', r"\1", text))
     for at in range(0, len(pieces), 2):
-        piece = _PERCENT.sub(lambda found: found[0] if _is_known(head, found[0]) else " % ", pieces[at])
+        piece = PERCENT.sub(lambda found: found[0] if _is_known(head, found[0]) else " % ", pieces[at])
         if head.child is None:
             own = rf"(?i)\b(?:u|utility|{re.escape(head.name)})\(([^()]*)\)"
             piece = re.sub(own, r"P(U|\1)", _CURRENCY.sub(" ", piece))
