@@ -70,7 +70,7 @@ _NUMBERS: tuple[Clause, ...] = ("with", "in terms of")
 _PLANS: tuple[Clause, ...] = ("order", "using enumeration", "using jointree")
 
 
-class Home(Struct, frozen=True):
+class Home(Struct, frozen=True, order=True):
     """Where a question lives, under `symbn.questions`.
 
     `package.module` has the function `solver`, and `package.explain.module` has `explain`. The package itself has the

@@ -8,6 +8,8 @@ from symbn.model.model import Model
 from symbn.model.spelling import name_text
 from symbn.model.variable import BOOLEAN
 
+_NAME_IT = "In place of <->, write `hidden U` and make U a parent of both."
+
 
 def with_common_causes(draft: Draft, pairs: Iterable[tuple[str, str, Place | None]]) -> Draft:
     """The draft with a hidden parent for each pair of variables, such as U_XY for X and Y."""
@@ -27,9 +29,6 @@ def with_common_causes(draft: Draft, pairs: Iterable[tuple[str, str, Place | Non
         causes[cause] = NodeDraft(cause, BOOLEAN, place=place, hidden=True)
     own = (node._replace(parents=[*node.parents, *parents.get(node.name, ())]) for node in draft.nodes)
     return draft._replace(nodes=[*own, *causes.values()]) if causes else draft
-
-
-_NAME_IT = "In place of <->, write `hidden U` and make U a parent of both."
 
 
 def unnamed_causes(model: Model) -> set[int]:

@@ -268,6 +268,27 @@ def test_entries_may_be_written_as_a_sentence(gap):
     assert net.ask("P(a | b)").value == Fraction(15, 29)
 
 
+def test_a_sentence_may_have_quotes_and_letters():
+    net = symbn.parse("""let p = 0.3, P("A = 1") = p, P(B | "A = 1") = P(B | ~"A = 1") = p.""")
+    assert net.ask("P(b)").value == Fraction(3, 10)
+
+
+@pytest.mark.parametrize(
+    ("text", "marked"),
+    [
+        ("W: sun, rain\nP(W = sun) = 0.6; P(W = rain) = .", "."),
+        ("facts\nP(C) = 0.5; P(not C and Bnot C) = 0.2", "C) = 0.2"),
+        ("facts\nP(A and (C))) = 0.2", ") = 0.2"),
+        ("P(A) = 0.5\nC = A or A A", "A"),
+        ("P(A) = p\nlet p 0.3", "let p 0.3"),
+    ],
+)
+def test_an_error_in_a_piece_of_a_line_is_marked_where_it_stands(text, marked):
+    with pytest.raises(symbn.SymbnError) as caught:
+        symbn.parse(text)
+    assert text[caught.value.place.offset :] == marked
+
+
 def test_states_that_were_never_declared_are_named():
     with pytest.raises(symbn.SymbnError, match="W has no state sun"):
         symbn.parse("P(W):\nsun 0.7\nsun 0.3")

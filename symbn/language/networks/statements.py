@@ -148,7 +148,7 @@ def sentences(line: SourceLine, gaps: str) -> Iterator[SourceLine]:
     One ends at a last full stop or, once it has a relation, at the first of the `gaps` outside brackets and quotes.
     """
     (text, place), plain, start = line, outside(line.text), 0
-    for gap in re.finditer(rf"{gaps}|(?<![\s=.,/])\.$|$", plain):
+    for gap in re.finditer(rf"{gaps}|(?<=[\w%)\]□∅'’′])\.$|$", plain):
         if gap.start() > start and (gap.end() == len(text) or re.search(RELATION, plain[start : gap.start()])):
             yield SourceLine(text[start : gap.start()], place.source.at(place.offset + start, gap.start() - start))
             start = gap.end()
@@ -190,7 +190,7 @@ def parsed(line: SourceLine) -> Statement:
     if let := _LET.fullmatch(line.text):
         name, sign, rest = let.groups()
         if not sign:
-            raise SymbnError(f"the letter {name} needs its = and a value", line.place, f"Write let {name} = 0.3.")
+            raise SymbnError("let needs a letter, then = and its value", line.place, "Write it as in let p = 0.3.")
         return Statement("let", line, [mention_of(name, line.place)], ending=sign, rest=rest)
     head, rest = _split_head(line.text)
     if not _OPENING.match(head) and not head.endswith(":") and not (_ARROW.search(head) or _UTILITY.match(head)):
