@@ -91,6 +91,13 @@ def test_the_curve_has_no_value_where_the_evidence_is_impossible():
     assert (top0, bottom0, top1 / bottom1) == (0, 0, pytest.approx(0.9))
 
 
+def test_an_effect_that_is_not_identified_has_no_curve():
+    text = "hidden U; P(U) = 0.5; P(X | U) = 0.9; P(X | ¬U) = 0.2; P(Y | X, U) = noisy-or(0.5, 0.3)"
+    state = {"text": text, "question": "P(y | do(x))", "entry": "P(U = T)"}
+    with pytest.raises(symbn.NotIdentifiedError):
+        jobs.run(jobs.Request("curve", json.dumps(state).encode()), 9)
+
+
 def test_a_question_about_the_graph_ignores_the_slider():
     assert job("answer", question="B _|_ E", entry="P(B = T)", value="0.25") == job("answer", question="B _|_ E")
 

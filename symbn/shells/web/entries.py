@@ -29,6 +29,7 @@ from symbn.model.spelling import unknown_text
 from symbn.model.table import Entry, Table
 from symbn.model.time import template_of
 from symbn.questions.answer import Answer
+from symbn.questions.dispatch import require_identified
 from symbn.shells import editing
 from symbn.shells.web.state import PageState, tabled
 
@@ -134,6 +135,7 @@ def curve(page: PageState) -> dict[str, object]:
     if any(isinstance(unknown, Entry) and unknown[:2] == entry[:2] for unknown, _ in clauses.changes):
         raise SymbnError("the question's own `with` sets this row", hint="Leave that out to use the slider.")
     probability = _one_probability(model, query.question)
+    require_identified(model, probability)
     changed = pose(model, clauses, Settings()).model
     a, b, c, d = coefficients(changed, probability, entry)
     # Where the evidence is impossible at an end, a factor has cancelled and left a constant. There it is 0/0.
