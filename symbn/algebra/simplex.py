@@ -56,6 +56,10 @@ class _Basis:
         self.matrix = fmpz_mat(self.rows)
         self.inverse = fmpz_mat([[side, *(int(i == j) for j in range(len(rows)))] for i, side in enumerate(sides)])
         self.columns, self.determinant = [-1] * len(rows), fmpz(1)
+        # A row that has a slack variable needs no artificial one.
+        for column, entries in enumerate(zip(*rows, strict=True)):
+            if entries.count(0) == len(rows) - 1 and 1 in entries:
+                self.columns[entries.index(1)] = column
 
     def values(self) -> Iterator[tuple[int, fmpz]]:
         return ((column, self.inverse[row, 0]) for row, column in enumerate(self.columns))
@@ -73,6 +77,8 @@ class _Basis:
         rows = np.array([costs, *self.rows[1:]], object)[:, allowed]
         sizes = np.maximum(abs(rows).max(axis=1), 1)
         short = (rows * 2**20 // sizes[:, None]).astype(np.int64)
+        # Gains are compared for columns of one length. Otherwise slacks wait, and the pivots are many times as many.
+        short = short * 2**20 // (np.sqrt((short**2).sum(axis=0)).astype(np.int64) + 1)
         while True:
             duals = [-int(self.determinant), *map(int, self._duals(costs, artificial).entries()[1:])]
             weights = sizes * np.array(duals, object)

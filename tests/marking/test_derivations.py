@@ -19,6 +19,7 @@ FORMS = {
     "markdown": lambda report: report.markdown(),
 }
 GRADED = "X: 1..4\nP(X) = 0.1, 0.2, 0.3, 0.4\nP(Y | X) = X/5"
+AGES = 'Age: "<5", "[5, 12)", ">=12"\nP(Age) = .2, .3, .5\nP(S | Age):\n "<5": .1\n "[5, 12)": .2\n ">=12": .4'
 EXAMPLES = settings(max_examples=settings().max_examples // 5)
 
 
@@ -145,6 +146,8 @@ def test_each_kind_of_working(network, question, random):
     ("network", "question"),
     [
         ("fault_tree", "P(Valve)"),
+        (AGES, "P(Age | s)"),
+        (AGES, 'P(s | Age != "<5")'),
         (GRADED, "P(X > 2 | X > 1)"),
         (GRADED, "P(X | X > 1, y)"),
         ("burglary", "P(* | j)"),

@@ -68,6 +68,7 @@ def test_the_kind_of_a_slip(text, slip, words):
 @pytest.mark.parametrize(
     ("network", "text", "verdicts"),
     [
+        ("X: 1..3\nP(X) = .2, .3, .5", "P(X | X > 1) = α P(X)\nP(X | X > 1) = P(X)", "right wrong"),
         ("burglary", "P(b | j, m) = 0.31\nP(¬b | j, m) = 0.69", "wrong follows"),
         (
             "burglary",

@@ -22,6 +22,7 @@ from symbn.questions.probability.worlds import Worlds
 
 Linear: TypeAlias = tuple[tuple[int, Fraction], ...]
 """A weighted sum of probabilities. Each event is a mask, with a bit for each world."""
+FEWER_FACTS = "Leave out the facts that the question does not need, or write a network."
 _ROWS_UNMERGED = 60
 
 
@@ -62,7 +63,7 @@ class SampleSpace(Worlds):
         self.count = model.cells(variables)
         if self.count > limits.FACT_WORLDS:
             cause = f"the variables of these facts have more than {limits.FACT_WORLDS:,} joint states, the limit"
-            raise LimitError(cause, hint="Leave out the facts that the question does not need, or write a network.")
+            raise LimitError(cause, hint=FEWER_FACTS)
         super().__init__(model, sorted(variables))
         self.everything = (1 << self.count) - 1
         self.events: dict[int, Event] = {self.everything: ALWAYS}
@@ -122,7 +123,7 @@ class Cone:
 
         def extreme(optimum: Optimum, sign: int) -> Extreme:
             duals = zip(conditions, optimum.duals, strict=False)
-            proof = [(c, sign * dual * self._row(c.form)[1] / scale) for c, dual in duals if dual]
+            proof = [(c, -sign * dual * self._row(c.form)[1] / scale) for c, dual in duals if dual]
             is_whole = len(self.conditions) <= _ROWS_UNMERGED
             return Extreme(sign * optimum.value / scale, self._distribution(optimum), proof if is_whole else None)
 
@@ -138,11 +139,16 @@ class Cone:
     def _solve(
         self, conditions: Sequence[Condition], sides: list[int], objectives: list[list[int]]
     ) -> list[Optimum | None] | None:
-        if len(conditions) > limits.FACT_CONDITIONS:
+        if len(self._unmet) > limits.FACT_CONDITIONS:
             cause = f"these facts come to more than {limits.FACT_CONDITIONS} linear conditions, the limit"
-            raise LimitError(cause, hint="Leave out the facts that the question does not need, or write a network.")
+            raise LimitError(cause, hint=FEWER_FACTS)
         slack = [at for at, condition in enumerate(conditions) if condition.relation != "="]
-        rows = [self._row(c.form)[0] + [-(at == own) for own in slack] for at, c in enumerate(conditions)]
+        # Turned round, a row whose side is 0 has a slack that the simplex method can start from.
+        signs = [1 if side else -1 for side in sides]
+        rows = [
+            [sign * entry for entry in self._row(condition.form)[0]] + [-sign * (at == own) for own in slack]
+            for at, (condition, sign) in enumerate(zip(conditions, signs, strict=True))
+        ]
         return maxima(rows, sides, [costs + [0] * (len(rows[0]) - len(costs)) for costs in objectives])
 
     def _row(self, form: Linear) -> tuple[list[int], int]:

@@ -8,6 +8,7 @@ from itertools import chain, combinations, islice, product
 from typing import Literal, NamedTuple
 
 from symbn import limits
+from symbn.algebra.clock import time_limit
 from symbn.algebra.scalar import operate
 from symbn.catalogue import form_of
 from symbn.errors import IncompleteError, SymbnError, listing
@@ -16,7 +17,7 @@ from symbn.model.expressions import fold_with, run
 from symbn.model.facts import Compared, Fact, MutuallyIndependent, needs_network
 from symbn.model.model import Model
 from symbn.model.questions import Expression, Number, Probability
-from symbn.questions.facts.cone import Condition, Cone, Linear, Quotient, SampleSpace, weighted
+from symbn.questions.facts.cone import FEWER_FACTS, Condition, Cone, Linear, Quotient, SampleSpace, weighted
 from symbn.questions.probability.worlds import true_first
 
 _FAILURES_PER_ROUND = 8
@@ -166,10 +167,13 @@ def conflict(model: Model, facts: Sequence[Fact]) -> bool:
 
 def smallest_conflict(model: Model, facts: Sequence[Fact]) -> Sequence[Fact]:
     """A conflict from which no fact can be left out, unless a smaller one is among the first sets that are tried."""
-    kept = list(facts)
-    for fact in reversed(facts):
-        if len(kept) > 1 and conflict(model, rest := [other for other in kept if other is not fact]):
+    kept, blocks = list(facts), [facts]
+    while blocks:  # The later facts are left out first, many at once where they can be.
+        block = blocks.pop()
+        if (rest := [fact for fact in kept if fact not in block]) and conflict(model, rest):
             kept = rest
+        elif half := len(block) // 2:
+            blocks += [block[:half], block[half:]]
     smaller = (some for size in range(1, len(kept)) for some in combinations(facts, size) if _is_linked(some))
     return next((some for some in islice(smaller, limits.CONFLICT_TRIALS) if conflict(model, some)), kept)
 
@@ -186,10 +190,11 @@ def _is_linked(facts: Sequence[Fact]) -> bool:
 @lru_cache(maxsize=4)
 def cone_of(model: Model) -> Cone:
     """The distributions that a model's facts allow. It is an error if there are none, or if they are not a cone."""
-    cone, left = linearise(SampleSpace(model, range(len(model.variables))), model.facts)
+    with time_limit("checking these facts", limits.FACT_SECONDS, FEWER_FACTS):
+        cone, left = linearise(SampleSpace(model, range(len(model.variables))), model.facts)
+        facts = smallest_conflict(model, model.facts) if cone is None else ()
     notes = "".join(f"\nNote: {note}." for note in model.notes)
     if cone is None:
-        facts = smallest_conflict(model, model.facts)
         named = listing((f"{fact.text} (line {fact.place.line})" for fact in facts), len(facts))
         cause = f"these facts conflict: {named}" if len(facts) > 1 else f"no distribution has {facts[0].text}"
         hint = "No distribution meets them all. Correct or remove one." if len(facts) > 1 else "Correct it."

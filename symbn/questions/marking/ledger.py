@@ -1,7 +1,7 @@
 """What a script has defined and claimed so far, and whether two formulas agree: truly, or by the student's numbers."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
 from math import inf
@@ -41,6 +41,12 @@ class Meant(NamedTuple):
 
     value: Fraction
     is_mistake: bool = False
+
+
+class _Believed(Expression, frozen=True):
+    """A value of the student's own, which may be a formula in letters."""
+
+    value: Scalar
 
 
 class FactorDefinition(NamedTuple):
@@ -89,6 +95,8 @@ class Ledger(Tabulator):
 
     def _grid(self, expression: Expression) -> ValueGrid:
         check_time()
+        if isinstance(expression, _Believed):
+            return self._by_rows(expression, lambda _: expression.value)
         if isinstance(expression, NamedFactor):
             return self._by_rows(expression, lambda row: self._defined(self.cell(expression, row)))
         if isinstance(expression, Probability) and (
@@ -119,9 +127,6 @@ class Ledger(Tabulator):
     def cell(self, expression: Expression, row: Row) -> Expression:
         found = substituted(expression, row, self.model.sizes)
         return replace(found, arguments=tuple(sorted(found.arguments))) if isinstance(found, NamedFactor) else found
-
-    def true_row(self, indices: Iterable[Index]) -> Row:
-        return {index: true for index in indices if (true := self.model.variables[index.variable].true) is not None}
 
     def note_table(self, formula: Expression, axes: tuple[Index, ...] = ()) -> None:
         axes = free_indices(formula) or axes
@@ -209,8 +214,9 @@ class Ledger(Tabulator):
                     done[part] = mapped(part, lambda operand: put(operand, depth + 1))
                 elif depth < limits.NESTING // 2:
                     values = [at(part, row, depth) for row in self.rows(part)]
-                    if None not in values and values != [self(part).at(row) for row in self.rows(part)]:
-                        done[part] = Vector(free_indices(part), tuple(Number(v, "") for v in values))  # type: ignore[arg-type]
+                    own = tuple(_Believed(value) for value in values if value is not None)
+                    if len(own) == len(values) and values != [self(part).at(row) for row in self.rows(part)]:
+                        done[part] = Vector(free_indices(part), own)
             return done[part]
 
         def at(part: Expression, row: Row, depth: int) -> Scalar | None:

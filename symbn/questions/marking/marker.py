@@ -20,7 +20,6 @@ from symbn.engine.problem import Problem, Settings
 from symbn.errors import LimitError, SymbnError, listing
 from symbn.formats.files import text_source
 from symbn.language.questions import read_event, read_evidence, read_query
-from symbn.language.scripts import ChainLink, WrittenChain, chains, heading_clauses, named_events
 from symbn.language.time import runs_in, unrolled_for
 from symbn.model.definitions import NoisyMax
 from symbn.model.events import EACH, Soft
@@ -33,9 +32,11 @@ from symbn.model.sums import pulled_out
 from symbn.questions.dispatch import known, solve
 from symbn.questions.fields import Fields
 from symbn.questions.marking import FINDINGS, Finding, Mark, MarkingAnswer
+from symbn.questions.marking.chains import ChainLink, WrittenChain, chains, heading_clauses, named_events
 from symbn.questions.marking.ledger import Held, Ledger, has_decimals, is_numbers, is_plain
 from symbn.questions.marking.reading import ScriptReader, with_count
 from symbn.questions.marking.steps import WrittenStep, judge, shown
+from symbn.questions.sums.grids import true_row
 
 _ORDERINGS = {"<": lt, ">": gt, "<=": le, "≤": le, ">=": ge, "≥": ge, "!=": ne, "≠": ne}
 _TABLES_TRIED = 3
@@ -71,13 +72,9 @@ def mark(model: Model, text: str) -> MarkingAnswer:
         settings = Settings(resources=Resources(seconds=limits.SCRIPT_SECONDS))
         problem = pose(model := _unrolled(model, found), NO_CLAUSES, settings)
         if heading := heading_clauses(model, text):
-            with suppress(SymbnError):
-                posed = pose(model, read_query(model, f"1 {heading.text}").clauses, settings)
-                is_changed = posed.model.letters != problem.model.letters or posed.values != problem.values
-                is_changed |= "P(" in heading.text
-                remark = f"The network is taken {heading.text}." if is_changed else ""
-                marks, problem = dict.fromkeys(heading.lines, Mark("right", remark)), posed
-                model = replace(model, tables=posed.lettered.tables)
+            with suppress(SymbnError):  # Then its lines are marked as any others.
+                problem, each = _under(heading, model, problem)
+                marks, model = dict.fromkeys(heading.lines, each), replace(model, tables=problem.lettered.tables)
                 found = chains(model, "\n".join("" if at in marks else line for at, line in enumerate(lines, 1)))
         marker = _Marker(model, problem)
         for chain, following in zip(found, [*found[1:], None], strict=False):
@@ -86,6 +83,13 @@ def mark(model: Model, text: str) -> MarkingAnswer:
     if not marks:
         raise SymbnError("there is no working here to mark", hint="Write its steps as in P(b | j) = P(b, j) / P(j).")
     return MarkingAnswer(known(model, MARKING, Marked(lines, dict(sorted(marks.items())))))
+
+
+def _under(heading: ChainLink, model: Model, plain: Problem) -> tuple[Problem, Mark]:
+    """The problem with a heading's clauses, and that heading's mark, which says so if they change the network."""
+    posed = pose(model, read_query(model, f"1 {heading.text}").clauses, plain.settings)
+    is_changed = posed.model.letters != plain.model.letters or posed.values != plain.values or "P(" in heading.text
+    return posed, Mark("right", f"The network is taken {heading.text}." if is_changed else "")
 
 
 def _badness(mark: Mark) -> tuple[int, bool]:
@@ -122,6 +126,8 @@ def _open_binomial(chain: WrittenChain) -> re.Match[str] | None:
 
 
 class _Marker:
+    """Marks a script's chains in order, since each may use what those before it have defined or claimed."""
+
     def __init__(self, model: Model, problem: Problem) -> None:
         self.model, self.reader, self.ledger = model, ScriptReader(model), Ledger(problem)
         self.observed: set[int] = set()
@@ -224,7 +230,7 @@ class _Marker:
 
     def _ordering(self, left: Expression, relation: str, right: Expression) -> Mark:
         ledger = self.ledger
-        sides = [ledger.cell(side, ledger.true_row(free_indices(side))) for side in (left, right)]
+        sides = [ledger.cell(side, true_row(self.model, free_indices(side))) for side in (left, right)]
         true, own = ledger.gaps(*sides), ledger.gaps(*(ledger.believed(side, mistakes=True) for side in sides))
         if ledger.invented or not all(isinstance(gap, Fraction) for grid in (true, own) for gap in grid.values.flat):
             raise SymbnError("only numbers can be compared")
@@ -326,7 +332,7 @@ class _Marker:
         """Cells that are new add to a factor. Any others give its name another meaning."""
         ledger, sizes = self.ledger, self.model.sizes
         spare = [index for index in free_indices(written) if index not in free_indices(head)]
-        true = ledger.true_row(index for index in spare if index.variable in {*self.observed, *dict(head.arguments)})
+        true = true_row(self.model, (i for i in spare if i.variable in {*self.observed, *dict(head.arguments)}))
         ledger(written := substituted(self.reader.resolved(written), true, sizes))
         head = head if is_new and head.name in self.reader.editions else self.reader.anew(head)
         lacking = [index for index in spare if index not in true]

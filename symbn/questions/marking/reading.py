@@ -1,12 +1,10 @@
 """The formulas of a script: those of a question, with named factors, named numbers and vectors."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import combinations, count
 from math import comb, inf
-from typing import TypeAlias
-from unicodedata import normalize
 
 from symbn import limits
 from symbn.errors import SymbnError
@@ -20,9 +18,7 @@ from symbn.model.questions import Actions, Expression, Index, Letter, NamedFacto
 from symbn.model.spelling import name_text, setting_text
 from symbn.model.sums import settings_of, sides_of
 from symbn.model.time import template_of
-
-_Rewrites: TypeAlias = Mapping[str, str | Callable[[re.Match[str]], str]]
-"""Patterns, each with what replaces it, in the order in which they apply."""
+from symbn.questions.marking.lines import Rewrites, rewritten, untypeset
 
 _CONSTANTS = ("k", "c", "K", "C", "η", "β", "eta")
 """What other books call α."""
@@ -43,12 +39,6 @@ def _term_by_term(found: re.Match[str]) -> str:
     return f"({' + '.join(terms)}) "
 
 
-def _rewritten(text: str, rewrites: _Rewrites) -> str:
-    for pattern, replacement in rewrites.items():
-        text = re.sub(pattern, replacement, text)
-    return text
-
-
 class ScriptReader(Algebra):
     """A factor's body only says which definition of its name is meant. The values are in the `Ledger`."""
 
@@ -63,18 +53,18 @@ class ScriptReader(Algebra):
 
     def read(self, text: str, head: Expression | None = None, *, is_head: bool = False) -> Expression:
         """On the left side of a chain, a word that is nothing else names a number."""
-        text = _rewritten(text, self._shorthands())
+        text = rewritten(text, self._shorthands())
         is_name = is_head and re.fullmatch(r"(?!\d)\w+", text) and text not in ("α", "alpha", "Z", *_CONSTANTS)
         if is_name and self._letter_named(text) is None and self.words.variable(text) is None:
             return self.factor(text)
-        text = _rewritten(text, self._book_notation())
+        text = rewritten(text, self._book_notation())
         self.head = head
         formula = read_with(self, text)
         if isinstance(formula, Probability) and not self._evidence:
             self._evidence = settings_of(formula.given) or ()
         return formula
 
-    def _shorthands(self) -> _Rewrites:
+    def _shorthands(self) -> Rewrites:
         """What is spelt out before a word can be taken for a new name."""
         return {
             # tau_1 → τ_1
@@ -85,7 +75,7 @@ class ScriptReader(Algebra):
             r"(?<!\w)(?:π|pi)(?:\(([^(),]+)\)|$)": self._in_the_long_run,
         }
 
-    def _book_notation(self) -> _Rewrites:
+    def _book_notation(self) -> Rewrites:
         """From what books and students write to the language of questions."""
         return {
             # 0.2841… → 0.2841
@@ -174,7 +164,7 @@ class ScriptReader(Algebra):
             self.in_identity = True
 
     def factor(self, name: str, arguments: tuple[tuple[int, int], ...] = ()) -> NamedFactor:
-        name = normalize("NFKC", re.sub("^f_(?=[ghmμβδ])", "", name)).replace("_", "")
+        name = untypeset(re.sub("^f_(?=[ghmμβδ])", "", name))
         return NamedFactor(name, arguments, self.editions.get(name, Letter("")))
 
     def _operand(self, node: Tree) -> Expression:

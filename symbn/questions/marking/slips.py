@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -67,6 +68,7 @@ def _repairs(model: Model, whole: Expression, before: Expression, outer: dict[in
             body = Sum((index,), body, states=its.states)
         return body
 
+    # A factor goes back into a sum.
     for at, (part, power) in enumerate(factors):
         for index in bound:
             fixed = {Index(*each): index.state for each in settings_in(part) if each[0] == index.variable}
@@ -74,7 +76,7 @@ def _repairs(model: Model, whole: Expression, before: Expression, outer: dict[in
                 words = "{} is outside a sum that it depends on"
                 yield Repair(changed(at, (substituted(part, fixed, model.sizes), power)), "moved", words, (part,))
     conditionals = [(at, sides) for at, (part, _) in enumerate(factors) if (sides := sides_of(part))]
-    # Several repairs may work. The likeliest is of a factor that is new in this step.
+    # A conditional is turned round. Several repairs may work; the likeliest is of a factor that is new in this step.
     conditionals.sort(key=lambda each: (factors[each[0]][0] in walk(before), -each[0]))
     for at, (head, given, done) in conditionals:
         part, power = factors[at]
@@ -82,12 +84,7 @@ def _repairs(model: Model, whole: Expression, before: Expression, outer: dict[in
             turned = probability(moved, [*head, *(other for other in given if other not in moved)], done)
             words = "A conditional is reversed: {} stands for {}"
             yield Repair(changed(at, (turned, power)), "reversed", words, (part, turned), bound)
-    present = {part for part, _ in factors}
-    earlier = [
-        substituted(part, {i: scope.get(i.variable, i.state) for i in free_indices(part)}, model.sizes)
-        for part in walk(before)
-        if isinstance(part, Probability | NamedFactor)
-    ]
+    # A conditional gains conditions.
     for at, (head, given, done) in conditionals:
         part, power = factors[at]
         others = [setting for setting in scope.items() if setting[0] not in dict(head + given + done)]
@@ -96,6 +93,13 @@ def _repairs(model: Model, whole: Expression, before: Expression, outer: dict[in
             if fuller != before:
                 words = "{} stands for {}, an independence that the graph does not give"
                 yield Repair(changed(at, (fuller, power)), "independence", words, (part, fuller), bound)
+    # A factor is put in, or taken out.
+    present = {part for part, _ in factors}
+    earlier = [
+        substituted(part, {i: scope.get(i.variable, i.state) for i in free_indices(part)}, model.sizes)
+        for part in walk(before)
+        if isinstance(part, Probability | NamedFactor)
+    ]
     known = earlier + tables_within(model, scope) + [probability([setting]) for setting in own.items()]
     for missing in dict.fromkeys(part for part in known if part not in present):
         yield Repair(changed(len(factors), (missing, 1)), "dropped", "The factor {} is missing", (missing,), bound)
@@ -108,5 +112,9 @@ def _repairs(model: Model, whole: Expression, before: Expression, outer: dict[in
                 yield repair._replace(formula=changed(at, (repair.formula, power)), bound=bound + repair.bound)
         for term in operands(part) if isinstance(part, Operation) and part.rest[0][0] in "+-" else ():
             for repair in _repairs(model, term, before, scope):
-                terms = mapped(part, lambda each: repair.formula if each is term else each)  # noqa: B023
+                terms = mapped(part, partial(_swapped, term, repair.formula))
                 yield repair._replace(formula=changed(at, (terms, power)), bound=bound + repair.bound)
+
+
+def _swapped(old: Expression, new: Expression, part: Expression) -> Expression:
+    return new if part is old else part

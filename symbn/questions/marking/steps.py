@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from symbn.algebra.scalar import decimal_text
 from symbn.errors import SymbnError, listing
-from symbn.model.events import ALWAYS, EACH
+from symbn.model.events import ALWAYS, EACH, Is, all_of, conjuncts
 from symbn.model.expressions import ONE, free_indices, run, settings_in, substituted, walk, without_normaliser
 from symbn.model.questions import (
     Expression,
@@ -26,6 +26,7 @@ from symbn.model.sums import probability, settings_of, sides_of, table_of
 from symbn.questions.marking import Finding, Mark
 from symbn.questions.marking.ledger import Ledger, has_decimals, is_numbers, is_plain
 from symbn.questions.marking.slips import diagnose, spelt, tables_within
+from symbn.questions.sums.grids import true_row
 
 _SCALES_TRIED = 8
 _ROUGHEST = Fraction(1, 20)
@@ -55,7 +56,7 @@ class WrittenStep(NamedTuple):
 
 def judge(ledger: Ledger, step: WrittenStep) -> tuple[Mark, list[Expression]]:
     """A step's mark and the ways to read it. The ledger takes it in."""
-    step = _settled(ledger, step)
+    step = _restricted(_settled(ledger, step))
     ledger(step.head)
     ledger.notice(step.head)
     readings = _readings(ledger, step)
@@ -91,13 +92,26 @@ def _settled(ledger: Ledger, step: WrittenStep) -> WrittenStep:
         ranging = list(own)
         if not any(isinstance(part, NamedFactor) for part in parts):
             ranging += free_indices(head)
-    true = ledger.true_row(index for index in (*free_indices(head), *own) if index not in ranging)
+    true = true_row(ledger.model, (index for index in (*free_indices(head), *own) if index not in ranging))
     return step._replace(
         head=substituted(head, true, sizes),
         written=substituted(step.written, true, sizes),
         stated=substituted(step.stated, true, sizes),
         previous=[substituted(each, true, sizes) for each in step.previous],
     )
+
+
+def _restricted(step: WrittenStep) -> WrittenStep:
+    """P(X | X > 1) = α P(X) is meant for the states that the evidence allows, so it gains their indicator."""
+    if not isinstance(step.head, Probability) or is_numbers(step.written):
+        return step
+    ranging = set(free_indices(step.head)).intersection(free_indices(step.written))
+    indicators = [
+        Probability(part, given=Is(part.variable, (EACH,)))
+        for part in conjuncts(all_of([step.head.event, step.head.given]))
+        if isinstance(part, Is) and len(part.states) > 1 and Index(part.variable) in ranging
+    ]
+    return step._replace(written=run("*", [step.written, *indicators]), stated=run("*", [step.stated, *indicators]))
 
 
 def _scale(ledger: Ledger, head: Expression, unscaled: Expression) -> Expression | None:

@@ -9,7 +9,7 @@ from symbn.errors import SymbnError
 from symbn.language.spelling import question_text
 from symbn.model import questions as q
 from symbn.model.events import EACH
-from symbn.model.expressions import free_indices, normalised, rows, substituted
+from symbn.model.expressions import fold_with, free_indices, normalised, rows, substituted
 from symbn.model.sums import sides_of
 
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "^": operator.pow}
@@ -32,13 +32,8 @@ def as_sympy(problem: Problem, whole: q.Expression) -> sympy.Expr:
                 return sympy.Rational(value.numerator, value.denominator)
             case q.Letter(name):
                 return problem.settings.symbols.get(name, sympy.Symbol(name))
-            case q.Negative(operand):
-                return -convert(operand)
-            case q.Operation(first, rest):
-                total = convert(first)
-                for sign, operand in rest:
-                    total = _OPERATORS[sign](total, convert(operand))
-                return total
+            case q.Negative() | q.Operation():
+                return fold_with(part, convert, lambda sign, left, right: _OPERATORS[sign](left, right))
             case q.Sum(over, body, maximise, states) if maximise or states:
                 if model.cells(index.variable for index in over) > _TERMS_OF_A_MAXIMUM:
                     raise SymbnError("SymPy has no maximum over an index, and this has too many terms to write out")

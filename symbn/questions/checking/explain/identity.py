@@ -29,6 +29,11 @@ _VERDICTS: dict[Holds, tuple[str, str]] = {
     "numbers": ("Yes, in these numbers:", " it holds with the network's tables, but the arcs do not guarantee it."),
     "no": ("No:", ""),
 }
+_LETTERED: dict[Holds, str] = {
+    "always": "each cell of the joint distribution",
+    "graph": "each entry of the tables",
+    "numbers": "each entry that the network lacks",
+}
 
 
 def explain(solved: Solved[Identity], style: Style) -> list[Block]:
@@ -47,11 +52,9 @@ def _working(write: Notation, result: Identity) -> Iterator[Block]:
     if result.proof == "rules":
         yield from _proof(write, result)
     elif result.proof == "letters":
-        what = "each cell of the joint distribution" if result.holds == "always" else "each entry of the tables"
-        what = "each entry that the network lacks" if result.holds == "numbers" else what
         yield NumberedStep(
-            f"No chain of rules was found. With a letter for {what}, the sides come to the same rational function "
-            "of those letters in every row, which proves it."
+            f"No chain of rules was found. With a letter for {_LETTERED[result.holds]}, the sides come to the same "
+            "rational function of those letters in every row, which proves it."
         )
     if own is not None and own.complete and result.holds in ("numbers", "no"):
         over, rows = [index.variable for index in own.rows[0].row], own.rows

@@ -12,7 +12,7 @@ from symbn.model.events import ALWAYS
 from symbn.model.questions import Expression, Marginals, Probability
 from symbn.questions.dispatch import Solved
 from symbn.questions.facts.bounding import FactBounds, FormulaBounds
-from symbn.questions.facts.cone import Extreme, Linear, SampleSpace, weighted
+from symbn.questions.facts.cone import Extreme, Linear, Quotient, SampleSpace, weighted
 from symbn.questions.facts.rules import Deduction, Masks, masks, probabilities
 from symbn.working.notation import Notation
 from symbn.working.results import outcomes
@@ -105,46 +105,58 @@ def _proofs(write: Notation, worlds: SampleSpace, bounds: FormulaBounds) -> Iter
     unconditional = ratio(above, below) if is_ratio else above
     if (is_ratio or not isinstance(bounds.formula, Probability)) and unconditional != name:
         yield NumberedStep("Write it in unconditional probabilities.", (Equations((Line(name, "=", unconditional),)),))
+    for end in bounds.low, bounds.high:
+        if end and end.proof is not None and _is_equation(end) and not _rest(worlds, bounds.ratio, end):
+            how, body = _added(write, worlds, bounds.ratio, end, "=")
+            ending = [Paragraph((*divide, "So ", row(name, write.equals(end.value)), "."))] if divide else []
+            yield NumberedStep(how, (*body, *ending))
+            return
     for end, sign, side in (bounds.low, "≥", "lower"), (bounds.high, "≤", "upper"):
         if end is None:
             yield NumberedStep(f"There is no {side} bound, since the divisor can be as near to 0 as we like.")
             continue
         claim = row(name, sign, write.number(end.value))
-        if end.proof == [] and isinstance(bounds.formula, Probability) and end.value == (sign == "≤"):
+        if isinstance(bounds.formula, Probability) and end.value == (1 if side == "upper" else 0):
             yield NumberedStep(f"The {side} bound is that of any probability.", formula=claim)
         elif end.proof is None:
             method = f"Linear programming over the {worlds.count:,} worlds, with the facts as constraints, gives"
             yield NumberedStep(method, formula=claim)
         else:
-            # The ratio minus its bound is a weighted sum of the facts, give or take some probabilities.
-            facts = [(-weight, condition.form) for condition, weight in end.proof]
-            rest = _in_cases(worlds, weighted((1, top), (-end.value, bottom), *facts))
-            is_equation = all(condition.relation == "=" for condition, _ in end.proof)
-            right = _sum(write, worlds, (*weighted((end.value, bottom)), *rest))
-            total = row(above, "=" if is_equation else sign, right)
-            body = [
-                *_weights(write, worlds, end),
-                Paragraph(("Since all the worlds sum to 1, this gives ", total, ".")),
-            ]
-            how = "Multiply these facts by their weights, and add them" if facts else "Compare the events"
-            if is_equation and not rest:
-                ending = [Paragraph((*divide, "So ", row(name, write.equals(end.value)), "."))] if divide else []
-                yield NumberedStep(f"{how} world by world.", (*body, *ending))
-                return
-            body.append(Paragraph((*divide, "No probability is negative, so ", claim, ".")))
-            yield NumberedStep(f"The {side} bound. {how} world by world.", tuple(body))
+            how, body = _added(write, worlds, bounds.ratio, end, "=" if _is_equation(end) else sign)
+            so = Paragraph((*divide, "No probability is negative, so ", claim, "."))
+            yield NumberedStep(f"The {side} bound. {how}", (*body, so))
         if bounds.value is None:
             yield _attaining(write, worlds, end)
 
 
-def _weights(write: Notation, worlds: SampleSpace, end: Extreme) -> Iterator[Block]:
+def _is_equation(end: Extreme) -> bool:
+    return all(condition.relation == "=" for condition, _ in end.proof or ())
+
+
+def _rest(worlds: SampleSpace, of: Quotient, end: Extreme) -> Linear:
+    """A ratio minus its bound is a weighted sum of the facts, and these probabilities of few exclusive events."""
+    facts = ((-weight, condition.form) for condition, weight in end.proof or ())
+    entries, scale = worlds.entries(weighted((1, of.top), (-end.value, of.bottom), *facts))
+    codes = {weight: code for code, weight in enumerate(dict.fromkeys([0, *entries.values()]))}
+    array = np.array([codes[entries.get(world, 0)] for world in range(worlds.count)]).reshape(worlds.shape)
+    weights = list(codes)
+    return tuple((worlds.mask(*case), Fraction(weights[code], scale)) for case, code in worlds.cases(array))
+
+
+def _added(write: Notation, worlds: SampleSpace, of: Quotient, end: Extreme, sign: str) -> tuple[str, list[Block]]:
+    """What is done with the facts of a proof, their table, and what that gives."""
+    right = _sum(write, worlds, (*weighted((end.value, of.bottom)), *_rest(worlds, of, end)))
+    total = row(_sum(write, worlds, of.top), sign, right)
+    gives = Paragraph(("Since all the worlds sum to 1, this gives ", total, "."))
+    if not end.proof:
+        return "Compare the events world by world.", [gives]
     rows = []
-    for (form, relation, fact, _), weight in end.proof or ():
-        left, right = [term for term in form if term[0] != worlds.everything], dict(form).get(worlds.everything, 0)
-        equation = row(_sum(write, worlds, left), relation, write.number(Fraction(-right)))
+    for (form, relation, fact, _), weight in end.proof:
+        left, constant = [term for term in form if term[0] != worlds.everything], dict(form).get(worlds.everything, 0)
+        equation = row(_sum(write, worlds, left), relation, write.number(Fraction(-constant)))
         rows.append((Styled("code", fact.text if fact else ""), equation, write.number(weight)))
-    if rows:
-        yield Tabular(tuple(rows), ("Fact", "In linear form", "Weight"), "llr")
+    table = Tabular(tuple(rows), ("Fact", "In linear form", "Weight"), "llr")
+    return "Multiply these facts by their weights, and add them world by world.", [table, gives]
 
 
 def _attaining(write: Notation, worlds: SampleSpace, end: Extreme) -> Block:
@@ -158,15 +170,6 @@ def _attaining(write: Notation, worlds: SampleSpace, end: Extreme) -> Block:
     table = Tabular(tuple(rows), (*map(write.variable, worlds.variables), "Probability"))
     others = f"It has {counted(more, 'more world')}, not shown." if more else "Every other world has probability 0."
     return NumberedStep(f"This distribution meets every fact, and attains the bound. {others}", (table,))
-
-
-def _in_cases(worlds: SampleSpace, form: Linear) -> Linear:
-    """The same weight for each world, by few exclusive events."""
-    entries, scale = worlds.entries(form)
-    codes = {weight: code for code, weight in enumerate(dict.fromkeys([0, *entries.values()]))}
-    array = np.array([codes[entries.get(world, 0)] for world in range(worlds.count)]).reshape(worlds.shape)
-    weights = list(codes)
-    return tuple((worlds.mask(*case), Fraction(weights[code], scale)) for case, code in worlds.cases(array))
 
 
 def _sum(write: Notation, worlds: SampleSpace, form: Iterable[tuple[int, Fraction]]) -> Math:
