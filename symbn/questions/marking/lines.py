@@ -113,7 +113,7 @@ def plain_lines(model: Model, text: str) -> Iterator[tuple[int, str]]:
     r"""Each line with its number in the text. LaTeX's \\ makes several of one."""
     if re.search(r"\\[a-z]{2}", text):
         text = re.sub(r"(?<![\\\d])%.*", "", text)  # LaTeX's comments
-    spellings = {**_names(model), **_SPELLINGS, **({} if "x" in model.letters else _X_AS_TIMES)}
+    spellings = {**_names(model, text), **_SPELLINGS, **({} if "x" in model.letters else _X_AS_TIMES)}
     for number, typed in enumerate(rewritten(text, _PAGE).split("\n"), 1):
         check_time()
         if not typed.strip():
@@ -124,7 +124,7 @@ def plain_lines(model: Model, text: str) -> Iterator[tuple[int, str]]:
             yield number, rewritten(without_latex(piece + r"\!").rstrip(), spellings)
 
 
-def _names(model: Model) -> Rewrites:
+def _names(model: Model, text: str) -> Rewrites:
     """From variables and states as the working prints them to how a question spells them."""
     words = vocabulary(model)
 
@@ -138,12 +138,18 @@ def _names(model: Model) -> Rewrites:
     # D₁, D_1 → D1
     rewrites: dict[str, Callable[[re.Match[str]], str]] = {r"[^\W\d_]+(?:[₀-₉]+|_\d+)(?![\d(])": as_declared}
     # Age = <5 → Age = "<5", and so within Age ∈ {…}
+    letters = _letters(text)
     for variable in model.variables:
-        if any(state_text(state) != state for state in variable.states):
+        if _letters(variable.name) in letters and any(state_text(state) != state for state in variable.states):
             states = "|".join(map(re.escape, sorted(variable.states, key=len, reverse=True)))
             setting = rf"(?<!\w)((?i:{re.escape(variable.name)}) *[=≠∈] *)((?:{states})(?![\w.])|\{{[^{{}}]*\}})"
             rewrites[setting] = partial(in_quotes, states)
     return rewrites
+
+
+def _letters(text: str) -> str:
+    """What is left of a name however it is typeset."""
+    return re.sub(r"[\W\d_]", "", normalize("NFKC", text)).lower()
 
 
 def _quoted(state: re.Match[str]) -> str:
