@@ -117,6 +117,9 @@ FACT_WORLDS = 16_384
 FACT_CONDITIONS = 200
 """Statements in a file of facts, and the linear conditions that they come to."""
 
+FACT_SECONDS = 30
+"""Seconds spent, as a file of facts is read, on whether they conflict and which do."""
+
 FACT_ROWS = 256
 """Rows in a distribution that is bounded by facts."""
 

@@ -183,6 +183,17 @@ def test_an_exercise(text, question, wanted, shown):
     assert report.latex() and report.html() and report.text(ascii=True).isascii()
 
 
+def test_reading_facts_has_a_time_limit(monkeypatch):
+    monkeypatch.setattr("symbn.limits.FACT_SECONDS", -1)
+    with pytest.raises(symbn.LimitError, match="checking these facts"):
+        symbn.parse(BAYES)
+
+
+def test_as_many_inequalities_as_the_limit_allows_can_be_asked_about(monkeypatch):
+    monkeypatch.setattr("symbn.limits.FACT_CONDITIONS", 2)
+    assert symbn.parse("facts; P(A) >= 0.9; P(B) >= 0.8").ask("P(a | b)").low == Fraction(7, 8)
+
+
 def test_ten_independent_events():
     names = [f"X{n}" for n in range(10)]
     net = symbn.parse("\n".join([" _|_ ".join(names), *(f"P({name}) = 1/3" for name in names)]))
