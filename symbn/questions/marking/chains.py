@@ -10,8 +10,8 @@ from symbn import limits
 from symbn.algebra.clock import check_time
 from symbn.language.latex import without_latex
 from symbn.language.tokens import QUOTED, meaning
-from symbn.language.vocabulary import spellings
 from symbn.model.model import Model
+from symbn.model.vocabulary import spellings
 from symbn.questions.marking.lines import Rewrites, plain_lines, rewritten, untypeset
 
 _HEADING_LINES = 60

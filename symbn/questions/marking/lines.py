@@ -9,7 +9,6 @@ from unicodedata import normalize
 from symbn.algebra.clock import check_time
 from symbn.language.latex import without_latex
 from symbn.language.tokens import QUOTED
-from symbn.language.vocabulary import vocabulary
 from symbn.model.model import Model
 from symbn.model.spelling import state_text
 
@@ -126,7 +125,7 @@ def plain_lines(model: Model, text: str) -> Iterator[tuple[int, str]]:
 
 def _names(model: Model, text: str) -> Rewrites:
     """From variables and states as the working prints them to how a question spells them."""
-    words = vocabulary(model)
+    words = model.words
 
     def as_declared(name: re.Match[str]) -> str:
         is_typeset = words.variable(name[0]) is None and words.variable(untypeset(name[0])) is not None
