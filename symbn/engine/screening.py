@@ -20,11 +20,10 @@ from symbn.algebra.scalar import Numeric
 from symbn.engine.adjoints import ReversePass, Target
 from symbn.engine.caching import per_table
 from symbn.engine.numeric.arithmetic import expand, spread
-from symbn.engine.numeric.floats import bounds
+from symbn.engine.numeric.floats import ROUNDING, bounds
 from symbn.model.model import Model
 from symbn.model.table import Array, Entry, Table
 
-_ROUNDING = 2.0**-52
 _TINY = 1e-140
 """Products of two numbers above this do not underflow; anything smaller counts as this much error."""
 
@@ -146,7 +145,7 @@ def combination(
         for done, *weights in terms:
             adjoints, slack = _flatten(layout, done)
             (u, u_error), (v, v_error) = map(_float, weights)
-            slack += 4 * (int(layout.widths.max()) + len(terms) + 8) * _ROUNDING
+            slack += 4 * (int(layout.widths.max()) + len(terms) + 8) * ROUNDING
             free[0] += adjoints @ (u, -v)
             free[1] += np.maximum(adjoints * slack, (adjoints > 0) * _TINY) @ (
                 abs(u) + 2 * u_error / slack,
@@ -231,7 +230,7 @@ def _float(number: Numeric) -> tuple[float, float]:
     low, high = float(interval.low), float(interval.high)
     if not np.isfinite(high - low):
         raise UndecidedError
-    return (low + high) / 2, high - low + abs(high) * _ROUNDING + _TINY
+    return (low + high) / 2, high - low + abs(high) * ROUNDING + _TINY
 
 
 def _flatten(layout: SensitivitySet, done: ReversePass) -> tuple[Array, float]:
@@ -254,4 +253,4 @@ def _flatten(layout: SensitivitySet, done: ReversePass) -> tuple[Array, float]:
             view[...] = expand(adjoint, (*family, axis), (*model.sizes, 2), states).array
     exponents = np.repeat(shifts, np.diff(layout.offsets))[:, None] if any(shifts) else 0
     scaled = np.ldexp(flat / mantissa, exponents - int(power) - bounds(done.total).exponent)
-    return np.maximum(scaled, (flat > 0) * 1e-300), 2 * (roundings + bounds(done.total).roundings) * _ROUNDING
+    return np.maximum(scaled, (flat > 0) * 1e-300), 2 * (roundings + bounds(done.total).roundings) * ROUNDING

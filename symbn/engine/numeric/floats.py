@@ -23,7 +23,7 @@ from symbn.engine.plan.steps import Step
 from symbn.model.table import Array, Table
 
 # Twice the unit roundoff, which covers the second-order terms for any count of roundings below 2⁵⁰.
-_ROUNDING = 2.0**-52
+ROUNDING = 2.0**-52
 _RANGE = 1000
 _EXACT_ONE = Factor((), np.ones(()), FloatScale(0, 0, 0, 0))
 
@@ -83,7 +83,7 @@ class Floats:
     def greatest(self, factor: Factor) -> Array:
         """Two entries within the error bound of each other may be in either order, or tie."""
         highest = factor.array.max(axis=-1, keepdims=True)
-        rivals = factor.array >= highest * (1 - (bounds(factor).roundings + 2) * 4 * _ROUNDING)
+        rivals = factor.array >= highest * (1 - (bounds(factor).roundings + 2) * 4 * ROUNDING)
         if ((rivals.sum(axis=-1, keepdims=True) > 1) & (highest > 0)).any():
             raise UndecidedError
         return np.asarray(factor.array == highest, bool)
@@ -93,7 +93,7 @@ class Floats:
 
     def quotients(self, numerator: Factor, denominator: Factor) -> Sequence[Interval | None]:
         above, below = bounds(numerator), bounds(denominator)
-        error = (above.roundings + below.roundings + 4) * _ROUNDING
+        error = (above.roundings + below.roundings + 4) * ROUNDING
         shift = above.exponent - below.exponent
         return divided(numerator.array, denominator.array, partial(_enclosed, shift, error))
 

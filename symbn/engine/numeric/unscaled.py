@@ -114,7 +114,8 @@ class Sparse:
                     strides[row] = stride if isinstance(stride, int) else stride.take(old[0])
             for _ in range(len(self.allowed[variable]) - 1):
                 old += strides
-                cells[:, listed : (listed := listed + old.shape[1])] = old
+                cells[:, listed : listed + old.shape[1]] = old
+                listed += old.shape[1]
         terms = reduce(self.numbers.times, [each.array.take(at) for each, at in zip(operands, cells[1:], strict=False)])
         result = np.full(cells[-1].max() + 1, self.numbers.zero)
         self.numbers.plus.at(result, cells[-1], terms)

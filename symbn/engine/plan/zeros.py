@@ -129,7 +129,8 @@ def has_witness(model: Model, tables: Sequence[int], states: States) -> bool:
         family, axis = model.families[table], len(pattern.axes)
         if table in left or model.table(table).has_zero_row:
             while (revision := pattern[tuple(map(left.get, family))]).has_zeros:
-                variable, (first, stride, every) = family[axis := axis - 1], pattern.axes[axis]
+                axis -= 1
+                variable, (first, stride, every) = family[axis], pattern.axes[axis]
                 if len(options := left.get(variable, every)) > 1:
                     # The state with the most nonzero cells leaves the most freedom to the tables still to come.
                     counts = [((revision.nonzero >> state * stride & first).bit_count(), state) for state in options]

@@ -18,7 +18,12 @@ BINS = 4
 NUMBER = re.compile(r"[-+]?(?:[0-9]{1,30}(?:[.,][0-9]{0,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,3})?")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[., '][0-9]{3})+")
 _GROUPED = re.compile(r"([-+]?[1-9][0-9]{0,2}([., '])[0-9]{3}(?:\2[0-9]{3})*)(?!\2)[.,]([0-9]+)")
-_IS_DECIMAL = r"(?m)^ *[-+]?(?:[0-9]*\{0}(?:[0-9][0-9]?|[0-9]{{4,}})|(?:0|[0-9]{{4,}})\{0}[0-9]+) *$"
+# What a line shows of a mark: 3.750 may be read either way, 1.234.567 and 1.234,5 are grouped, and 3.75 is not.
+_IS_EITHER = r"(?m)^[-+]?[1-9][0-9]{{0,2}}\{0}[0-9]{{3}}$"
+_IS_GROUPING = r"(?m)^[-+]?[1-9][0-9]{{0,2}}(?:\{0}[0-9]{{3}})+[.,][0-9]+$"
+_IS_DECIMAL = r"(?m)^[-+]?(?:[0-9]*\{0}(?:[0-9][0-9]?|[0-9]{{4,}})|(?:0|[0-9]{{4,}})\{0}[0-9]+)$"
+_IS_WHOLE = r"(?m)^[-+]?[1-9][0-9]{0,2}$"
+_TYPED = str.maketrans("−\u00a0\u202f\u2009’", "-   '")
 _ID = re.compile(r"(?i:(?:.*[\W_])?(?:id|no|nr|index|key))|.*[a-z]I[Dd]")
 _MOST_CODES = 12
 _MOST_YEARS = 30
@@ -35,25 +40,50 @@ def readings(word: str) -> set[Decimal]:
     return set(map(Decimal, decimal + whole))
 
 
-def numbers_in(table: Sheet, column: CodedColumn, *, strict: bool = True) -> Array:
-    """Each word's number, or NaN. If `strict`, other cells must show that the mark in 3,750 is a decimal one."""
-
-    def shows(mark: str, *columns: CodedColumn) -> bool:
-        return any(re.search(_IS_DECIMAL.format(mark), "\n".join(each.words)) for each in columns)
-
-    numbers, doubts = np.full(len(column.words), nan), dict[str, str]()
-    for at, cell in enumerate(column.words):
-        if NUMBER.fullmatch(word := cell.strip().replace("−", "-")):
+def numbers_in(column: CodedColumn) -> Array:
+    """Each word's number, or NaN. The mark in 3,750 or 3.750 is taken for a decimal one: see `refuse_thousands`."""
+    numbers = np.full(len(column.words), nan)
+    for at, word in enumerate(_typed(column).split("\n")):
+        if NUMBER.fullmatch(word):
             numbers[at] = float(word.replace(",", "."))
-            if word[-4:-3] in (".", ",") and _THOUSANDS.fullmatch(word):
-                doubts.setdefault(word[-4], word)
         elif found := readings(word):
             numbers[at] = found.pop()
-    for mark, word in doubts.items() if strict else ():
-        if not shows(mark, column) and shows(",", *table.columns) != (mark == ","):
-            cause = f'{table.name}, column {column.title.strip()}: "{word}" may have decimals or thousands'
-            raise SymbnError(cause, hint="Write numbers with a decimal point, and without thousands separators.")
     return np.where(np.isfinite(numbers), numbers, nan)
+
+
+def refuse_thousands(table: Sheet, column: CodedColumn) -> None:
+    """Refuse a number such as 3,750 or 3.750, unless the other cells show that its mark is a decimal one."""
+    text = _typed(column)
+    for mark in ".,":
+        if (doubts := re.findall(_IS_EITHER.format(mark), text)) and not _is_decimal(mark, doubts, text, table):
+            word = doubts[0]
+            raise SymbnError(
+                f'{table.name}, column {column.title.strip()}: "{word}" may have decimals or thousands',
+                hint=f"Write numbers without thousands separators: {word.replace(mark, '')}. "
+                f"If it has decimals, write {word}0.",
+            )
+
+
+def _is_decimal(mark: str, doubts: Sequence[str], text: str, table: Sheet) -> bool:
+    """Whether a mark is the decimal one: by its column's text, else by the other columns, else by custom."""
+    if re.search(_IS_GROUPING.format(mark), text):
+        return False
+    if re.search(_IS_DECIMAL.format(mark), text):
+        return True
+    # Whoever pads 1.5 to 1.500 also pads 950.
+    if any(word.endswith("0") for word in doubts) and re.search(_IS_WHOLE, text):
+        return False
+    everything = "\n".join(map(_typed, table.columns))
+    for shown in ",.":
+        if re.search(_IS_DECIMAL.format(shown), everything):
+            return mark == shown
+    # Semicolons are the separator where the comma is the decimal mark.
+    return mark == "." and table.delimiter != ";"
+
+
+def _typed(column: CodedColumn) -> str:
+    """A line for each word, with a keyboard's minus sign, space and apostrophe for those that programs print."""
+    return "\n".join([word.strip().replace("\n", "\t") for word in column.words]).translate(_TYPED)
 
 
 def is_measured(column: CodedColumn, others: int, numbers: Array) -> bool:

@@ -17,12 +17,7 @@ from symbn.formats.data.variables import (
     unsettled_variables,
     variable_of_column,
 )
-from symbn.formats.data.words import (
-    column_named,
-    counts_in,
-    plain_word,
-    states_in,
-)
+from symbn.formats.data.words import MISSING_WORDS, column_named, counts_in, plain_word, states_in
 from symbn.language.time import runs_in, unrolled_for
 from symbn.model.data import MISSING, Data
 from symbn.model.model import Model
@@ -51,8 +46,12 @@ def read_data(
     `counts` names a column that says how many cases each row stands for, and `by` one that puts the rows in groups.
     `bins` has a number of bins or the cuts, for a column by its title or for every other measurement under `*`.
     """
-    is_known = None if model is None else cache(lambda title: _variable(model, title) is not None)
-    table = read_sheet(source, is_known, sheet)
+    named_columns = {name.strip().casefold() for name in (counts, by) if name is not None}
+
+    def is_known(title: str) -> bool:
+        return plain_word(title).casefold() in named_columns or bool(model and _variable(model, title) is not None)
+
+    table = read_sheet(source, None if model is None else cache(is_known), sheet)
     if not len(table.rows):
         raise SymbnError(f"{table.name} has no records")
     _refuse_totals(table, model)
@@ -111,7 +110,9 @@ def read_parts(source: object, model: Model, target: str, sheet: str | None) -> 
     for at, table in enumerate(read_sheets(source, is_known, sheet, _CELLS_AT_ONCE)):
         slices = [slice_named(model, column.title) for column in table.columns]
         titled = [c._replace(title=name or c.title) for c, name in zip(table.columns, slices, strict=True)]
-        model, table = model if at else unrolled_for(model, target, *slices), table._replace(columns=titled)
+        table = table._replace(columns=titled)
+        if not at:
+            model = unrolled_for(model, target, *slices)
         columns, notes = _matched(table, model, table.columns), list(table.notes)
         if unused := _unused(table, columns.values()):
             notes.append(_passed_over(unused, [name for v, name in enumerate(model.names) if v not in columns]))
@@ -165,15 +166,23 @@ def _matched(table: Sheet, model: Model, columns: Sequence[CodedColumn]) -> dict
             continue
         name, other = model.names[variable], found.setdefault(variable, column)
         if other is not column:
-            if (plain_word(column.title) == name) == (plain_word(other.title) == name):
+            # The exact title wins, unless the other column knows something that it does not.
+            exact, loose = (column, other) if plain_word(column.title) == name else (other, column)
+            is_clear = plain_word(exact.title) == name != plain_word(loose.title)
+            if not is_clear or (_is_given(loose) & ~_is_given(exact)).any():
                 raise SymbnError(f"{table.name} has two columns for {name}", hint="Remove or rename one of them.")
-            found[variable] = column if plain_word(column.title) == name else other
-    if not found:
+            found[variable] = exact
+    if not found and any(column.title for column in columns):
         raise SymbnError(
             f"no column of {table.name} names a variable of the network",
             hint=f"The columns are {listing(c.title for c in columns)}, and the variables {listing(model.names)}.",
         )
     return found
+
+
+def _is_given(column: CodedColumn) -> Array:
+    by_word = np.array([plain_word(word).casefold() not in MISSING_WORDS for word in column.words], bool)
+    return by_word.take(column.codes)
 
 
 def _passed_over(titles: Sequence[str], absent: Sequence[str]) -> str:

@@ -27,6 +27,8 @@ IsKnown: TypeAlias = Callable[[str], bool] | None
 _DELIMITERS = ",;\t|"
 _ROWS_AT_ONCE = 256
 _TALLEST_HEADER = 3
+_FEWEST_TITLES_ABOVE = 3
+"""A row of two cells is more likely a label and its value, such as `Target, lung`."""
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -46,6 +48,7 @@ class _Titles(NamedTuple):
     titles: Words
     height: int
     notes: tuple[str, ...]
+    delimiter: str = ""
 
 
 class Sheet(NamedTuple):
@@ -57,6 +60,7 @@ class Sheet(NamedTuple):
     notes: tuple[str, ...] = ()
     has_nulls: bool = False
     """Whether an empty cell was None or NaN, which another reader may have made of a word."""
+    delimiter: str = ""
 
 
 def read_sheet(source: object, is_known: IsKnown, sheet: str | None = None) -> Sheet:
@@ -78,7 +82,7 @@ def read_sheets(source: object, is_known: IsKnown, sheet: str | None, cells: flo
     if sheet is not None:
         raise SymbnError(f"the data is not a workbook, so it has no sheet {sheet}")
     try:
-        return iter([_from_python(source)])
+        return iter([_from_python(source, is_known)])
     except TypeError:
         raise SymbnError(
             "the data must be a path, a pandas or Polars frame, a dict of columns, or a list of records as dicts",
@@ -102,8 +106,14 @@ def _word(value: object) -> str:
     return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
 
 
-def _from_python(source: object) -> Sheet:
-    columns = [_from_cells(str(title), cells) for title, cells in _named_cells(source)]
+def _from_python(source: object, is_known: IsKnown) -> Sheet:
+    """A column that is not wanted may hold anything, and is left blank. The first is read, as it may say Total."""
+    columns: list[CodedColumn] = []
+    for title, cells in _named_cells(source):
+        if columns and is_known is not None and not is_known(str(title)):
+            columns.append(CodedColumn(str(title), [""], np.zeros(len(columns[0].codes), np.uint8)))
+        else:
+            columns.append(_from_cells(str(title), cells))
     if len(lengths := {len(column.codes) for column in columns}) > 1:
         raise SymbnError(f"the columns of the data have different lengths: {listing(map(str, sorted(lengths)))}")
     length = max(lengths, default=0)
@@ -125,7 +135,9 @@ def _named_cells(source: object) -> Iterable[tuple[object, object]]:
     if not isinstance(source, Iterable):
         raise TypeError
     records = list(map(_record, source))
-    return [(key, [record.get(key) for record in records]) for key in dict.fromkeys(chain.from_iterable(records))]
+    # Records with nothing observed have no keys, but are still to be counted.
+    keys = list(dict.fromkeys(chain.from_iterable(records))) or [""]
+    return [(key, [record.get(key) for record in records]) for key in keys]
 
 
 def _record(record: object) -> Mapping[object, object]:
@@ -170,7 +182,7 @@ def _from_workbook(name: str, contents: bytes, is_known: IsKnown, chosen: str | 
     ((title, at),) = found.items()
     rows, merged = grids[title]
     spans = [(top, bottom) for (top, _), (bottom, _) in merged if top <= at <= bottom < top + _TALLEST_HEADER]
-    header = _header(rows, at, is_known, [end for span in spans for end in span])
+    header = _header(name, rows, at, is_known, [end for span in spans for end in span])
     for (top, left), (bottom, right) in merged:
         for row in rows[top : bottom + 1] if top >= header.height else ():
             row[left : right + 1] = row[left : left + 1] * len(row[left : right + 1])
@@ -190,7 +202,7 @@ def _from_text(name: str, lines: Iterator[str], is_known: IsKnown, cells: float)
     if not found:
         raise _no_header(name, [[line] for line in islice(lines, limits.HEADER_ROWS)])
     _, at, delimiter, rows = max(found, key=lambda each: each[0])
-    header = _header(rows, at, is_known)
+    header = _header(name, rows, at, is_known)._replace(delimiter=delimiter)
     skipped = at + sum(cell.count("\n") for row in rows[:at] for cell in row)
     return _parts(name, header, _body(name, lines, delimiter, skipped, header.height - at), cells)
 
@@ -261,8 +273,9 @@ def _find_header(rows: Sequence[Words], is_known: IsKnown) -> tuple[tuple[int, .
     if not used:
         return None
     if is_known is not None:
-        known, at = max((len({cell for cell in rows[at] if is_known(cell)}), -at) for at in used)
-        return ((known, at), -at) if known else None
+        known = {at: len({cell for cell in rows[at] if is_known(cell)}) for at in used}
+        best = max(used, key=known.__getitem__)
+        return ((known[best], -best), best) if known[best] else None
     width, agreeing = max(Counter(len(rows[at]) for at in used).items(), key=lambda each: each[::-1])
     alike = [at for at in used if len(rows[at]) == width]
     columns = {column for at in alike[len(alike) // 2 :] for column in _filled(rows[at])}
@@ -277,7 +290,7 @@ def _find_header(rows: Sequence[Words], is_known: IsKnown) -> tuple[tuple[int, .
     return (width > 1, agreeing, width), first
 
 
-def _header(rows: Sequence[Words], at: int, is_known: IsKnown, merged: Sequence[int] = ()) -> _Titles:
+def _header(name: str, rows: Sequence[Words], at: int, is_known: IsKnown, merged: Sequence[int] = ()) -> _Titles:
     """The row `at`, with the rows that its cells are merged with, and any row beside it that names other variables."""
 
     def known(row: Iterable[str]) -> list[str]:
@@ -291,6 +304,16 @@ def _header(rows: Sequence[Words], at: int, is_known: IsKnown, merged: Sequence[
         if known(below) and not is_record:
             parts.append(at + 1)
     first, last = min(parts), max(parts)
+    # A record may name more variables than the header does, as a list of diagnoses may.
+    ours = {cell.strip().casefold() for cell in rows[at]}
+    for number, row in enumerate(rows[:at]):
+        others = [cell for cell in known(row) if cell.strip().casefold() not in ours]
+        clash = number < first or any(cell in others and own.strip() for cell, own in zip(row, rows[at], strict=False))
+        if others and clash and len(_filled(row)) >= max(_FEWEST_TITLES_ABOVE, len(_filled(rows[at]))):
+            raise SymbnError(
+                f"{name}: rows {number + 1} and {at + 1} both name variables, so either may be the header",
+                hint="Remove the rows above the header, or the columns whose cells are the names of variables.",
+            )
     stacks = zip_longest(rows[at], *rows[first : last + 1], fillvalue="")
     titles = [next(filter(str.strip, [*known(stack), *stack]), "") for stack in stacks]
     notes = []
@@ -350,7 +373,8 @@ def _parts(name: str, header: _Titles, body: Iterator[Sequence[Words]], cells: f
         for title, place, part in zip(header.titles, places, parts, strict=True):
             columns.append(CodedColumn(title, list(map(str, place)), np.concatenate(part)))
             part.clear()
-        yield _without_empty(Sheet(name, columns, np.arange(start, done) + 1, header.notes), np.array(gaps, np.intp))
+        sheet = Sheet(name, columns, np.arange(start, done) + 1, header.notes, delimiter=header.delimiter)
+        yield _without_empty(sheet, np.array(gaps, np.intp))
 
 
 def _without_empty(sheet: Sheet, among: Array) -> Sheet:

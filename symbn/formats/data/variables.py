@@ -43,7 +43,7 @@ def binned_states(
     for column in columns:
         if not (choice := asked.get(column.title, bins.get("*", BINS))):
             continue
-        numbers = numbers_in(table, column, strict=False)
+        numbers = numbers_in(column)
         words = (plain_word(column.words[at]).casefold() for at in np.flatnonzero(np.isnan(numbers)).tolist())
         if column.title in asked or is_measured(column, sum(word not in MISSING_WORDS for word in words), numbers):
             counts = np.bincount(column.codes, weights, len(numbers))

@@ -9,7 +9,7 @@ import numpy as np
 
 from symbn import limits
 from symbn.errors import LimitError, SymbnError, counted, listing, suggestion
-from symbn.formats.data.bins import NUMBER, numbers_in, readings
+from symbn.formats.data.bins import NUMBER, numbers_in, readings, refuse_thousands
 from symbn.formats.data.sheets import CodedColumn, Sheet
 from symbn.formats.data.spreadsheet import unguarded
 from symbn.model.data import MISSING
@@ -58,7 +58,7 @@ def state_of_word(variable: Variable, word: str) -> int | None:
     folded = folded_word(plain)
     if folded in MISSING_WORDS:
         return MISSING
-    numbers, names = readings(folded), list(map(folded_word, variable.states))
+    numbers, names = readings(folded.replace("−", "-")), list(map(folded_word, variable.states))
     equal = [
         state
         for state, name in enumerate(names)
@@ -71,7 +71,10 @@ def state_of_word(variable: Variable, word: str) -> int | None:
 
 def states_in(table: Sheet, variable: Variable, column: CodedColumn) -> Array:
     """Each record's state."""
-    held = variable.holding(numbers_in(table, column)).tolist() if variable.bins else [-1] * len(column.words)
+    held = [-1] * len(column.words)
+    if variable.bins:
+        refuse_thousands(table, column)
+        held = variable.holding(numbers_in(column)).tolist()
     states = [state_of_word(variable, word) if at < 0 else at for word, at in zip(column.words, held, strict=True)]
     if unknown := first_marked(table, column, [state is None for state in states]):
         (place, word), more = unknown, states.count(None) - 1
