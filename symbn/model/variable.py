@@ -80,7 +80,9 @@ def end_text(end: float) -> str:
 def bin_of(state: str) -> StateInterval | None:
     """What a state stands for, if it is an interval in brackets or a `word`."""
     if found := _BRACKETS.fullmatch(state):
-        return StateInterval(float(found[2]), float(found[3]), found[1] == "[", found[4] == "]")
+        # pandas closes an infinite end, as in (5, inf].
+        start, stop = float(found[2]), float(found[3])
+        return StateInterval(start, stop, found[1] == "[" and start > -inf, found[4] == "]" and stop < inf)
     if found := _SPELT.fullmatch(state):
         low, high = (end.replace("minus_", "-").replace("p", ".") for end in (found[2] or "-inf", found[4] or "inf"))
         return StateInterval(float(low), float(high), found[1] == "e", found[3] == "e")
