@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias, cast
 from symbn.algebra.digits import fraction_text
 from symbn.api.arguments import State, state_of, variable_of
 from symbn.errors import SymbnError, listing
+from symbn.model.gates import own_variables
 from symbn.model.variable import Variable
 from symbn.questions.answer import Value
 from symbn.questions.fields import Field, Result, as_python
@@ -138,7 +139,8 @@ class Distributions(_Indexed, Mapping[str, Probabilities]):
         return self._settled(lambda: self._by_state([variable], cast("AllMarginals", self._result()).values[variable]))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._solved.problem.model.names)
+        model = self._solved.problem.model
+        return (model.names[variable] for variable in own_variables(model))
 
     def __len__(self) -> int:
-        return len(self._solved.problem.model.names)
+        return len(own_variables(self._solved.problem.model))

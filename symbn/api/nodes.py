@@ -1,7 +1,9 @@
 """The parts of a network that is built in code."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from inspect import signature
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias, TypeVar, cast
@@ -220,10 +222,11 @@ def _rows(node: NodeSpecification, named: Mapping[str, Variable]) -> Rows | None
         rows = [table(*states) for states in product(*map(_arguments, parents))]
     else:
         array = table if isinstance(table, np.ndarray) else np.array(table, object)
-        if array.shape not in ((*shape, width), *([shape] if width <= 2 else [])):
+        has_rows = array.shape == shape and (width <= 2 or isinstance(array.flat[0], Mapping))
+        if not has_rows and array.shape != (*shape, width):
             cause = f"the array for {node.name} has the shape {array.shape}, but needs {(*shape, width)}"
             raise SymbnError(cause, hint="It has an axis for each parent, in their order, and then the row.")
-        rows = list(array.reshape(prod(shape), -1))
+        rows = list(array.flat if has_rows else array.reshape(-1, width))
     return dict(zip(product(*(parent.states for parent in parents)), rows, strict=True)) if parents else rows[0]
 
 
@@ -250,15 +253,33 @@ def _node(
         raise ArgumentError(f"the states of {name} are a list, not {type(states).__name__}")
     if isinstance(parents, set | frozenset):
         raise ArgumentError(f"the parents of {name} are a list, since its rows follow their order")
+    _check_order(name, parents := tuple(names_of(parents)), table)
     return NodeSpecification(
-        kind, name, BOOLEAN if states is BOOLEAN else tuple(map(str, states)), tuple(names_of(parents)), _keyed(table)
+        kind, name, BOOLEAN if states is BOOLEAN else tuple(map(str, states)), parents, _keyed(table)
     )
+
+
+def _check_order(name: str, parents: Sequence[str], table: Rows | None) -> None:
+    """A function's parameters and the levels of a Series go by position, which their names must not contradict."""
+    labels = getattr(getattr(table, "index", None), "names", ())
+    with suppress(ValueError):  # Some built-in functions have no signature.
+        labels = signature(table).parameters if callable(table) else labels
+    for label, parent in zip(map(str, labels), parents, strict=False):
+        if label.lower() != parent.lower() and label.lower() in map(str.lower, parents):
+            cause = f"the table of {name} has {label} in the place of its parent {parent}"
+            raise SymbnError(cause, hint="List the parents in the table's order.")
 
 
 def _keyed(entries: T) -> T:
     """A pandas Series goes by its labels, as a dict does. One that was given none is a list."""
+    if isinstance(entries, list | tuple):
+        return cast(T, list(map(_keyed, entries)))
+    if hasattr(entries, "columns"):
+        raise ArgumentError(
+            "a table or a row cannot be a frame", hint='Give a dict, such as pandas\' `to_dict("index")`.'
+        )
     index = getattr(entries, "index", None)
-    is_unlabelled = type(index).__name__ == "RangeIndex" and getattr(index, "name", None) is None
+    is_unlabelled = [getattr(index, key, "") for key in ("start", "step", "name")] == [0, 1, None]
     return entries if is_unlabelled else cast(T, as_dict(entries))
 
 

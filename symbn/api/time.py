@@ -74,6 +74,9 @@ def _observations(model: Model, key: object, states: Given) -> Iterable[tuple[ob
     names, run = _names(model, key), _run(model, key)
     if not (run and run.is_range) or isinstance(states, str | Mapping) or not isinstance(states, Iterable):
         return [(name, states) for name in names]
+    if not getattr(getattr(states, "index", None), "is_monotonic_increasing", True):
+        hint = "Call `sort_index()`, or `tolist()` to keep this order."
+        raise SymbnError(f"the labels of the Series for {key} are not in rising order", hint=hint)
     if isinstance(states, set | frozenset) or len(sequence := list(states)) != len(names):
         hint = "Give a list with one state for each slice. Both ends of a run are included."
         raise SymbnError(f"{key} needs a sequence of {counted(len(names), 'state')}", hint=hint)

@@ -108,3 +108,30 @@ def test_a_series_of_entries_goes_by_its_labels():
     network = symbn.build(nodes)
     questions = "P(S = y)", "P(a)", "P(b)", "P(c | a)", "P(M = y | a)"
     assert [float(network.ask(question).value) for question in questions] == [0.75, 0.2, 0.75, 0.5, 0.75]
+
+
+@pytest.mark.integration
+def test_labels_are_never_passed_over():
+    pd = pytest.importorskip("pandas")
+    rows = [pd.Series({"z": 0.1, "y": 0.2, "x": 0.7})] * 2
+    backwards = pd.Series([0.2, 0.8])[::-1]
+    nodes = [symbn.chance("A", backwards, states=[0, 1]), symbn.chance("S", rows, parents="A", states=["x", "y", "z"])]
+    assert symbn.build(nodes).ask("P(A = 1, S = x)").value == Fraction(56, 100)
+    levels = pd.Series(0.5, pd.MultiIndex.from_product([[True, False]] * 2, names=["B", "A"]))
+    for table in levels, lambda b, a: 0.5:
+        symbn.chance("C", table, parents=["B", "A"])
+        with pytest.raises(SymbnError, match="in the place of its parent A"):
+            symbn.chance("C", table, parents=["A", "B"])
+    with pytest.raises(SymbnError, match="cannot be a frame"):
+        symbn.chance("A", pd.DataFrame([[0.1, 0.9]]))
+    with pytest.raises(SymbnError, match="do not line up"):
+        symbn.learn({"A": backwards, "B": backwards.sort_index()})
+    with pytest.raises(SymbnError, match="rising order"):
+        symbn.load("umbrella_world").posterior("Rain[2]", {"Umbrella[1..2]": pd.Series([True, False], [2, 1])})
+
+
+@pytest.mark.parametrize("given", ["J ~ (0.8, 0.2)", "P(J) = 0.3"])
+def test_marginals_under_uncertain_evidence_list_the_networks_variables(given):
+    marginals = NET.marginals(given)
+    assert len(marginals) == 5
+    assert dict(marginals) == {name: dict(NET.posterior(name, given)) for name in NET.variables}
