@@ -131,6 +131,10 @@ def _named_cells(source: object) -> Iterable[tuple[object, object]]:
     if polars and isinstance(source, polars.DataFrame):
         return [(series.name, series) for series in source.iter_columns()]
     if isinstance(source, Mapping):
+        labels = [cells.index for cells in source.values() if pandas and isinstance(cells, pandas.Series)]
+        if any(not other.equals(labels[0]) and other.isin(labels[0]).all() for other in labels[1:]):
+            hint = "Pass `pandas.DataFrame(data)` to match them by label, or lists to match them by position."
+            raise SymbnError("the Series of the data have labels that do not line up", hint=hint)
         return source.items()
     if not isinstance(source, Iterable):
         raise TypeError
