@@ -257,6 +257,8 @@ class Terms:
             negated = re.fullmatch(r"(?i:not|non|no)[-_]?(.+)", word)
             if negated and self.words.variable(negated[1]) is not None:
                 hint = f"For the negation, write not {name_text(negated[1])}."
+            if all(each in names for each in word):
+                hint = f"Write {' * '.join(word)} for a product, or {' and '.join(word)} for an event."
             if token.source.text[: token.offset].endswith("p(") and not word.isidentifier():
                 hint += " Multiplication needs its *, as in p*(1 - p)."
             raise token.error(f"there is no variable or state {word}", hint)

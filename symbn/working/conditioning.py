@@ -41,7 +41,7 @@ class LeftSide(NamedTuple):
 
 def normalising_constant(write: Notation, cancelled: bool) -> Math:
     """α or Z; with a prime once a constant factor has gone into it."""
-    symbol = Name("Z") if write.normaliser == "Z" else row("α")
+    symbol = Name("Z") if write.divides_by_z else write.alpha
     return row(symbol, "′") if cancelled else symbol
 
 
@@ -49,7 +49,7 @@ def normalised_goal(write: Notation, conditional: Math, joint: Math, cancelled: 
     match write.style.notation:
         case "aima" | "koller":
             constant = normalising_constant(write, cancelled)
-            return LeftSide(conditional, "=", ratio(1, constant) if write.normaliser == "Z" else constant)
+            return LeftSide(conditional, "=", ratio(1, constant) if write.divides_by_z else constant)
         case "cs188":
             return LeftSide(conditional, "∝")
         case "plain":

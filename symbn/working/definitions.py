@@ -101,7 +101,7 @@ def _noisy_row(write: Notation, variable: int, definition: NoisyMax, states: tup
     failures = all_fail(write, [[shown(write, *pair)] for pair in weights if pair[0]])
     value = shown(write, 1 - prod((1 - weight for weight, _ in weights), start=Fraction(1)))
     left = write.p([write.value(variable, on)], abridged_list(write, write.values(zip(parents, states, strict=True))))
-    return Line(left, relation(failures), row(1, "-", bracketed(failures.math), value.ending))
+    return Line(left, relation(failures), row(1, "-", bracketed(failures.math), value.after(failures)))
 
 
 def all_fail(write: Notation, chances: Sequence[Sequence[Shown]]) -> Shown:

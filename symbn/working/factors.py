@@ -12,7 +12,7 @@ from msgspec import Struct, field
 from symbn.algebra.digits import terminating_text
 from symbn.algebra.formula import Formula
 from symbn.algebra.scalar import Scalar, decimal_text
-from symbn.document.blocks import Line, Tabular
+from symbn.document.blocks import Equations, Line, Tabular
 from symbn.document.breaking import breadth
 from symbn.document.math import Math, Numeral, call, fenced, node, product, row
 from symbn.engine.plan.relevance import Selection
@@ -119,6 +119,12 @@ def worked_cell(working: Shown, value: Shown) -> Math:
 def worked_line(left: Math | None, working: Shown, value: Shown) -> Line:
     """The same after a left side."""
     return Line(left, relation(working), value.math if working == value else worked_cell(working, value))
+
+
+def worked_lines(left: Math, steps: Sequence[Shown]) -> Equations:
+    """A step on each line. Even an exact one is only about equal to a rounded one above it."""
+    signs = map(relation, [steps[0], *steps], steps)
+    return Equations(tuple(Line(None if at else left, sign, steps[at].math) for at, sign in enumerate(signs)))
 
 
 def relation(*parts: Shown) -> str:

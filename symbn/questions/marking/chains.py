@@ -29,9 +29,10 @@ _GAP = re.compile(r"[^-−– ]   +[^-−– ]")
 _BIG_OPERATOR = r"(?:[Σ∑Π∏∫]_?|(?:sum|max|prod)_)[\w′']*"
 _FACTOR = r"(?:[fτψφϕβδλμ]|mu|tau|psi|phi|beta|delta|lambda)(?:_\w+|[0-9₀-₉]+)"
 _MATH = (
+    r"(?:[Σ∑]|sum)_(?P<index>\w+) (?P=index)²?(?!\w)",  # the start of a mean, Σ_x x P(x)
     _BIG_OPERATOR,
     _FACTOR,
-    r"(?:θ|theta)_\w*|(?:α|alpha)[′']*|Z\b[′']*|\\\w+",  # an entry, a normaliser or a command
+    r"(?:θ|theta)_\w*|(?:α|alpha)[′']*|Z\b[′']*|[\\∂]\w+",  # an entry, a normaliser, a command or a derivative
     r"(?:\d*\.)?\d+(?:[eE][-+−]?\d+)?(?:\.\.\.|…)?",  # a number
     r"Pr? ?□|\w+[□(\[]",  # a call
     r"[][(){}⟨⟩□%⁰¹²³⁴-⁹]+|(?<=\d),(?=\d)",  # brackets, powers, and the comma of 10,000

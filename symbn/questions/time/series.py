@@ -17,12 +17,12 @@ class Marginalised(Retold[AllMarginals], frozen=True):
 
 
 def series(problem: Problem, question: Course) -> Marginalised:
-    passes = _passes(problem, question)
+    passes = passes_for(problem, question)
     found = marginals(problem.without_working() if passes else problem, Marginals(question.given, question.actions))
     return Marginalised(found._replace(values={v: found.values[v] for v in question.over}), question, passes)
 
 
-def _passes(problem: Problem, question: Course) -> Passes | None:
+def passes_for(problem: Problem, question: Course, full: bool = False) -> Passes | None:
     if not problem.settings.working or problem.model.template is None or question.actions:
         return None
     if (chain := hidden_markov(problem.model, question.given)) is None:
@@ -30,4 +30,4 @@ def _passes(problem: Problem, question: Course) -> Passes | None:
     if any(v in chain.constants or chain.state(int(chain.time(v))) != (v,) for v in question.over):
         return None
     refuse_impossible(problem, question.given)
-    return forward_backward(problem, chain, {int(chain.time(variable)) for variable in question.over})
+    return forward_backward(problem, chain, {int(chain.time(variable)) for variable in question.over}, full)

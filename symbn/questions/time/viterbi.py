@@ -41,14 +41,14 @@ def greatest(values: Vector) -> Scalar:
     return max(value for value in values if isinstance(value, Numeric))
 
 
-def viterbi(problem: Problem, question: MostProbable) -> LikeliestPath:
+def viterbi(problem: Problem, question: MostProbable, full: bool = False) -> LikeliestPath:
     answer = most_probable(problem.without_working(), question)
     chain, exact = c.hidden_markov(problem.model, question.given), problem.exactly()
     assert chain is not None
     slices = [int(chain.time(variable)) for variable in answer.best[0] if variable in chain.model.moments]
-    start, steps = list(forward(exact, chain, min(slices), min(slices))), []
+    start, steps = list(forward(exact, chain, min(slices), min(slices), full)), []
     before, later = start[-1].after, range(min(slices) + 1, max(slices) + 1)
-    for time in later if len(worked(later)) == len(later) else later[:3]:
+    for time in later if len(worked(later, full)) == len(later) else later[:3]:
         transition, seen = c.transition(exact, chain, time), chain.seen(time, time)
         columns = [c.times(before, column) for column in zip(*transition, strict=True)]
         best, likelihood = list(map(greatest, columns)), c.likelihood(exact, chain, time, seen)

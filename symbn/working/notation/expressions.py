@@ -55,7 +55,7 @@ class Notation(EventNotation, frozen=True):
                 signs = [big(sign, row(inner.value(*index), *confined)) for index in over]
                 return product(*signs, bracketed(inner.expression(body, leaf)))
             case q.Normaliser(name):
-                return row("α") if name == "α" else Name(name)
+                return self.alpha if name == "α" else Name(name)
             case q.NamedFactor(name, settings):
                 return call(Name(name), *self.values(settings))
             case q.Vector(_, entries):

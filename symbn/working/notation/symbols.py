@@ -12,7 +12,7 @@ from symbn.document.math import Math, Name, big, fenced, joined, row, sub, sup
 from symbn.model import questions as q
 from symbn.model.events import EACH
 from symbn.model.model import Model
-from symbn.model.vocabulary import fold
+from symbn.model.vocabulary import fold, spellings
 from symbn.working.names import in_lower_case, typeset
 from symbn.working.style import Style
 
@@ -114,11 +114,20 @@ class SymbolNotation(Struct, frozen=True):
             for v in variables
         ]
 
+    def unused(self, *symbols: str) -> str:
+        """The first that is no variable or letter of the network, so that no symbol has two meanings."""
+        return next((each for each in symbols if not any(map(self._is_taken, spellings(each)))), symbols[-1])
+
     @property
-    def normaliser(self) -> str:
-        """The factor α, or the divisor Z that `koller` has unless a variable or a letter is called that."""
-        is_free = "Z" not in self.model.positions and not self._is_letter("Z")
-        return "Z" if self.style.notation == "koller" and is_free else "α"
+    def alpha(self) -> Math:
+        """The factor that normalises."""
+        is_taken = self._is_taken("α") or self._is_taken("alpha")
+        return Name(self.unused("η", "κ")) if is_taken else row("α")
+
+    @property
+    def divides_by_z(self) -> bool:
+        """`koller` has the divisor Z in place of α, unless a variable or a letter is called that."""
+        return self.style.notation == "koller" and "Z" not in self.model.positions and not self._is_letter("Z")
 
     def factor_name(self, number: int, *, unsummed: bool = False) -> Math:
         """f₁, f1 or τ₁. Only `koller` has a name of its own, ψ₁, for the product before its variable is summed out."""

@@ -89,7 +89,7 @@ def as_part(solved: Solved[Result], style: Style) -> list[Block]:
     """A part's own answer, under a lesser heading and not highlighted."""
     blocks: list[Block] = []
     for block in blocks_of(solved, style._replace(figures=False)):
-        if isinstance(block, Heading):
+        if isinstance(block, Heading) and block.level < 3:
             blocks.append(Heading(("Find ", block.content), 3))
         else:
             blocks += block.body if isinstance(block, Conclusion) else [block]

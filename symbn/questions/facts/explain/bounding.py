@@ -14,6 +14,7 @@ from symbn.questions.dispatch import Solved
 from symbn.questions.facts.bounding import FactBounds, FormulaBounds
 from symbn.questions.facts.cone import Extreme, Linear, Quotient, SampleSpace, weighted
 from symbn.questions.facts.rules import Deduction, Masks, masks, probabilities
+from symbn.working.factors import as_given, relation
 from symbn.working.notation import Notation
 from symbn.working.results import outcomes
 from symbn.working.style import Style
@@ -58,7 +59,7 @@ def worked(
     write: Notation, worlds: SampleSpace, rows: Sequence[FormulaBounds], steps: Mapping[Masks, Deduction]
 ) -> tuple[Block, ...]:
     given = [(step.unknown, step.value) for step in steps.values() if _is_given(step)]
-    values = [row(write.probability(p), write.equals(value)) for p, value in given]
+    values = [row(write.probability(p), as_given(write, value).ending) for p, value in given]
     blocks: list[Block] = [Paragraph(("Given: ", write.listed(values, len(values)), "."))] if given else []
     blocks += [_deduction(write, step) for step in steps.values() if not _is_given(step)]
     for each in rows:
@@ -66,7 +67,7 @@ def worked(
         if all(found.values()) and each.value is not None:
             if not isinstance(each.formula, Probability):
                 known: dict[Expression, Fraction] = {p: s.value for p, s in found.items() if s}
-                line = row(_put(write, each.formula, known), write.equals(each.value))
+                line = row(_put(write, each.formula, known), as_given(write, each.value).ending)
                 lines = Equations((Line(write.expression(each.formula), "=", line),))
                 blocks.append(NumberedStep("Put in the values.", (lines,)))
         else:
@@ -83,16 +84,16 @@ def _put(write: Notation, formula: Expression, values: Mapping[Expression, Fract
 
 
 def _deduction(write: Notation, step: Deduction) -> Block:
-    (name, left, right), value = step.rule, step.value
+    (name, left, right), value = step.rule, as_given(write, step.value)
     known = {p: number for p, number in step.values.items() if p != step.unknown}
     lines = [Line(write.expression(left), "=", write.expression(right))]
     if left != step.unknown or step.unknown in probabilities(right):
         lines += [Line(_put(write, left, known), "=", _put(write, right, known))] if known else []
-        lines.append(Line(write.probability(step.unknown), write.relation(value), write.number(value)))
+        lines.append(Line(write.probability(step.unknown), relation(value), value.math))
     elif isinstance(right, Probability):
-        lines.append(Line(None, write.relation(value), write.number(value)))
+        lines.append(Line(None, relation(value), value.math))
     elif known:
-        lines.append(Line(None, "=", row(_put(write, right, known), write.equals(value))))
+        lines.append(Line(None, "=", row(_put(write, right, known), value.ending)))
     return NumberedStep(f"{name or 'Use the given equation'}.", (Equations(tuple(lines)),))
 
 
@@ -108,7 +109,7 @@ def _proofs(write: Notation, worlds: SampleSpace, bounds: FormulaBounds) -> Iter
     for end in bounds.low, bounds.high:
         if end and end.proof is not None and _is_equation(end) and not _rest(worlds, bounds.ratio, end):
             how, body = _added(write, worlds, bounds.ratio, end, "=")
-            ending = [Paragraph((*divide, "So ", row(name, write.equals(end.value)), "."))] if divide else []
+            ending = [Paragraph((*divide, "So ", row(name, as_given(write, end.value).ending), "."))] if divide else []
             yield NumberedStep(how, (*body, *ending))
             return
     for end, sign, side in (bounds.low, "≥", "lower"), (bounds.high, "≤", "upper"):
@@ -151,9 +152,9 @@ def _added(write: Notation, worlds: SampleSpace, of: Quotient, end: Extreme, sig
     if not end.proof:
         return "Compare the events world by world.", [gives]
     rows = []
-    for (form, relation, fact, _), weight in end.proof:
+    for (form, sign, fact, _), weight in end.proof:
         left, constant = [term for term in form if term[0] != worlds.everything], dict(form).get(worlds.everything, 0)
-        equation = row(_sum(write, worlds, left), relation, write.number(Fraction(-constant)))
+        equation = row(_sum(write, worlds, left), sign, write.number(Fraction(-constant)))
         rows.append((Styled("code", fact.text if fact else ""), equation, write.number(weight)))
     table = Tabular(tuple(rows), ("Fact", "In linear form", "Weight"), "llr")
     return "Multiply these facts by their weights, and add them world by world.", [table, gives]

@@ -14,7 +14,7 @@ from symbn.questions.explaining import charts, undefined_blocks
 from symbn.questions.moments import Mean, Statistic
 from symbn.questions.moments.moments import Moments
 from symbn.working.brackets import ATOM, bracketed
-from symbn.working.factors import is_short, relation, shown, sum_of_products
+from symbn.working.factors import Shown, is_short, relation, shown, sum_of_products, worked_lines
 from symbn.working.notation import Notation
 from symbn.working.results import conclusion, equation, short
 from symbn.working.style import Style
@@ -73,13 +73,11 @@ def _sums(result: Moments, write: Notation) -> Iterator[Block]:
 
         term = question.term if power == 1 else Apply("^", (question.term, power))
         left = write.expression(Mean(term, question.given, question.actions))
-        lines = [Line(left, "=", product(big("Σ", *indices.values()), raised(value), weight))]
+        steps = [Shown(product(big("Σ", *indices.values()), raised(value), weight))]
         if write.style.fits(len(cases), _TERMS_LISTED) and is_short(write, [p for _, p in cases]):
             pairs = ((shown(write, Fraction(x)), shown(write, p, fractions)) for x, p in cases)
-            numbers = sum_of_products((x._replace(math=raised(x.math)), p) for x, p in pairs)
-            lines.append(Line(None, relation(numbers), numbers.math))
-        found = shown(write, result.raw(power), fractions)
-        return NumberedStep(sentence, (Equations((*lines, Line(None, relation(found), found.math))),))
+            steps.append(sum_of_products((x._replace(math=raised(x.math)), p) for x, p in pairs))
+        return NumberedStep(sentence, (worked_lines(left, [*steps, shown(write, result.raw(power), fractions)]),))
 
     yield total(1, f"Weigh each value by its probability{', from the table' if is_given else ''}.")
     if not isinstance(question, Mean):

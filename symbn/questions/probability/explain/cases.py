@@ -1,6 +1,6 @@
 """The working of a compound event: favourable outcomes, the binomial formula, or cases that exclude one another."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from math import comb
 
@@ -17,7 +17,7 @@ from symbn.questions.probability.posterior import Posterior
 from symbn.working.brackets import ATOM, bracketed, plus
 from symbn.working.conditioning import interventions
 from symbn.working.definitions import definition_steps
-from symbn.working.factors import Shown, is_short, relation, shown, sum_of_products
+from symbn.working.factors import Shown, is_short, relation, shown, sum_of_products, worked_lines
 from symbn.working.notation import Notation, between
 from symbn.working.results import short, sides
 
@@ -46,7 +46,7 @@ def shortcut_steps(problem: Problem, result: Posterior, found: ByCases | ByRule,
         sentence: Inline = f"The {count:,} outcomes ", outcome, " are equally likely. Count the favourable ones."
         yield NumberedStep((fixed, sentence), (bullets(_counted(write, found, *pair) for pair in listed),))
     else:
-        chains = (Equations(tuple(_lines(write, found, name, total, fractions))) for name, total in listed)
+        chains = (_lines(write, found, name, total, fractions) for name, total in listed)
         rest = " No case gives any other state." if len(listed) < len(names) else ""
         yield NumberedStep((fixed, _sentence(write, found, fractions), rest), tuple(chains))
     if question.given != given:
@@ -96,7 +96,7 @@ def _chances(write: Notation, found: ByCases, fractions: bool) -> list[Shown]:
     return [shown(write, entries[state], fractions) for state in (success, 1 - success)]
 
 
-def _lines(write: Notation, found: ByCases, name: Math, total: Total, fractions: bool) -> Iterable[Line]:
+def _lines(write: Notation, found: ByCases, name: Math, total: Total, fractions: bool) -> Equations:
     """The sum in symbols, in the tables' numbers, term by term, and as one number."""
     sums: list[Shown] = []
     if found.way == "binomial":
@@ -118,5 +118,5 @@ def _lines(write: Notation, found: ByCases, name: Math, total: Total, fractions:
         sums.append(sum_of_products([shown(write, term, fractions)] for term in total.terms))
     if total.complement:
         sums = [each._replace(math=row(1, "-", bracketed(each.math))) for each in sums]
-    first, *rest = dict.fromkeys(each for each in [*sums, shown(write, total.value, fractions)] if each.math != name)
-    return Line(name, relation(first), first.math), *(Line(None, relation(each), each.math) for each in rest)
+    steps = dict.fromkeys([*sums, shown(write, total.value, fractions)])
+    return worked_lines(name, [each for each in steps if each.math != name])

@@ -93,15 +93,16 @@ def _noisy_or(
         is_on = fixed.pop(variable) == on
         chances = _chances(model, definition, before.graph.parents[variable], on, fixed)
         priors = [model.table(v)[at,] for v, at in fixed.items()]
-        fails, ending = all_fail(write, [[shown(write, number) for number in each] for each in chances]), []
+        fails = all_fail(write, [[shown(write, number) for number in each] for each in chances])
         if has_values:
             failure = prod((1 - prod(chance, start=Fraction(1)) for chance in chances), start=Fraction(1))
             found.append((world, prod(priors, start=1 - failure if is_on else failure)))
-            worked, fails, ending = fails, shown(write, failure), [shown(write, found[-1][1]).ending]
+            worked, fails = fails, shown(write, failure)
             left = write.p([write.value(variable, 1 - on)], done + abridged_list(write, write.values(fixed.items())))
-            lines.append(Line(left, relation(worked), row(worked.math, fails.ending)))
+            lines.append(Line(left, relation(worked), row(worked.math, fails.after(worked))))
         if priors or is_on or not has_values:
             numbers = [shown(write, prior) for prior in priors]
+            ending = [shown(write, found[-1][1]).after(fails, *numbers)] if has_values else []
             last = row(1, "-", bracketed(fails.math)) if is_on else fails.math
             right = row(times([*abridged_list(write, [number.math for number in numbers]), last]), *ending)
             lines.append(Line(write.p(_joint(factors, world), done), relation(fails, *numbers), right))

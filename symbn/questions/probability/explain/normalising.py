@@ -79,7 +79,7 @@ def _total(factors: Factors, added: Shown, total: Shown) -> Line:
     first, second = added.math, total.math
     if write.style.notation in ("plain", "cs188"):
         constant = Word("denominator" if write.style.notation == "plain" else "sum")
-    elif write.normaliser == "α":
+    elif not write.divides_by_z:
         first, second = ratio(1, first), ratio(1, second)
     return Line(constant, relation(added), first if first == second else row(first, relation(added, total), second))
 

@@ -74,7 +74,7 @@ def _working(write: Notation, result: Tabulated) -> Iterator[Block]:
     if result.total is not None:
         total = shown(write, result.total)
         yield NumberedStep(
-            "Normalise: divide each row by their total.", (), row("α", relation(total), ratio(1, total.math))
+            "Normalise: divide each row by their total.", (), row(write.alpha, relation(total), ratio(1, total.math))
         )
 
 

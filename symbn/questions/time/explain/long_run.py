@@ -17,7 +17,6 @@ from symbn.working.results import outcomes, sides
 from symbn.working.style import Style
 
 _STATES_WORKED = 8
-_PI = Name("π")
 
 
 def explain(solved: Solved[LongRun], style: Style) -> list[Block]:
@@ -37,8 +36,9 @@ def _working(write: Notation, result: LongRun) -> Iterator[Block]:
     if not write.style.fits(len(limit), _STATES_WORKED):
         yield Paragraph(f"The balance equations of {len(limit):,} states are left out.")
         return
+    pi = Name(write.unused("π", "ν", "ρ"))
     labels = [_label(write, world) for world in write.model.worlds(state)]
-    unknowns = [row(_PI, label) if len(state) > 1 else call(_PI, label) for label in labels]
+    unknowns = [row(pi, label) if len(state) > 1 else call(pi, label) for label in labels]
     cells = ([shown(write, entry).cell for entry in entries] for entries in result.transition)
     matrix = Tabular(tuple((label, *its) for label, its in zip(labels, cells, strict=True)), ("From", *labels))
     of = write.listed(
@@ -51,9 +51,9 @@ def _working(write: Notation, result: LongRun) -> Iterator[Block]:
         right = plus(product(bracketed(p.math), source) for p, source in terms)
         lines.append(Line(unknown, relation(*(p for p, _ in terms)), right))
     balance = Equations((*lines, Line(node(1), "=", plus(unknowns))))
-    yield NumberedStep(("A stationary distribution ", _PI, " is unchanged by one step, and sums to 1."), (balance,))
+    yield NumberedStep(("A stationary distribution ", pi, " is unchanged by one step, and sums to 1."), (balance,))
     which = " This is for the last row; the others go the same way." if question.each and result.start else ""
-    yield NumberedStep(("Solve. ", _reason(write, result, labels), which), (worked(write, _PI, None, [], limit),))
+    yield NumberedStep(("Solve. ", _reason(write, result, labels), which), (worked(write, pi, None, [], limit),))
     asked = (*question.over, *variables_of(question.event))
     if result.seen == ALWAYS and asked == state and (len(state) == 1 or question.event == ALWAYS):
         return  # The answer is read straight off the solution.
@@ -63,7 +63,7 @@ def _working(write: Notation, result: LongRun) -> Iterator[Block]:
     body = worked(write, left, None, [mixture(write, result.reading, limit)], c.mixed(limit, result.reading))
     what = "what each state leads to in the next slice" if result.lags else "what follows from each state"
     then = "" if result.seen == ALWAYS else " Then divide by the probability of what is seen there."
-    yield NumberedStep((f"Weigh {what} by ", _PI, f".{then}"), (body,))
+    yield NumberedStep((f"Weigh {what} by ", pi, f".{then}"), (body,))
 
 
 def _reason(write: Notation, result: LongRun, labels: list[Math]) -> Inline:

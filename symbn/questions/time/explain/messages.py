@@ -10,14 +10,15 @@ from symbn.questions.explaining import retold
 from symbn.questions.time import chain as c
 from symbn.questions.time.chain import Chain
 from symbn.questions.time.explain.vectors import evidence, indices, key, mixture, names, numbers, worked
-from symbn.questions.time.messages import BackwardStep, Filtered, ForwardStep, Passes
+from symbn.questions.time.messages import BackwardStep, Filtered, ForwardStep, Passes, messages
 from symbn.working.factors import Shown, combined
 from symbn.working.notation import Notation
 from symbn.working.style import Style
 
 
 def explain(solved: Solved[Filtered], style: Style) -> list[Block]:
-    return retold(solved, style, _working(Notation(solved.problem.model, style), solved.result))
+    result = messages(solved.problem, solved.result.answer.question, full=True) if style.full else solved.result
+    return retold(solved, style, _working(Notation(solved.problem.model, style), result))
 
 
 def passing(write: Notation, passes: Passes) -> Iterator[Block]:
@@ -29,11 +30,11 @@ def passing(write: Notation, passes: Passes) -> Iterator[Block]:
         if previous and previous.time > step.time + 1:
             yield Paragraph(f"The backward messages for slices {previous.time - 1} to {step.time + 1} go the same way.")
         yield _backward(write, chain, step, is_first=previous is None)
-    beliefs, messages = {step.time: step.after for step in forward}, {step.time: step.message for step in backward}
-    for time in sorted(beliefs.keys() & messages.keys() & set(asked)):
+    beliefs, backs = {step.time: step.after for step in forward}, {step.time: step.message for step in backward}
+    for time in sorted(beliefs.keys() & backs.keys() & set(asked)):
         state, later = names(write, chain.state(time)), evidence(write, chain, time + 1)
-        formula = product("α", write.p(state, evidence(write, chain, end=time)), write.p(later, state))
-        both = beliefs[time], messages[time]
+        formula = product(write.alpha, write.p(state, evidence(write, chain, end=time)), write.p(later, state))
+        both = beliefs[time], backs[time]
         lines, belief = _weighed(write, *both), c.normalised(c.times(*both))
         body = worked(write, write.p(state, evidence(write, chain)), formula, lines, belief)
         yield NumberedStep(f"Smooth slice {time}: multiply its two messages, and normalise.", (body,))
@@ -76,7 +77,7 @@ def filtering(write: Notation, chain: Chain, steps: Sequence[ForwardStep]) -> It
             body = worked(write, predicted, formula, [mixture(write, step.transition, step.before)], step.predicted)
             yield NumberedStep(f"Predict slice {step.time} from slice {step.time - 1}.", (body,))
         if step.likelihood is not None:
-            formula = product("α", write.p(write.events(step.seen), state), predicted)
+            formula = product(write.alpha, write.p(write.events(step.seen), state), predicted)
             left = write.p(state, evidence(write, chain, end=step.time))
             lines = _weighed(write, step.likelihood, step.predicted)
             if step.separately:
@@ -92,7 +93,7 @@ def _weighed(write: Notation, left: c.Vector, right: c.Vector) -> list[Shown]:
 
 
 def _alpha(write: Notation, *vectors: c.Vector) -> Shown:
-    return combined(partial(product, "α"), (numbers(write, each) for each in vectors))
+    return combined(partial(product, write.alpha), (numbers(write, each) for each in vectors))
 
 
 def _backward(write: Notation, chain: Chain, step: BackwardStep, is_first: bool) -> Block:

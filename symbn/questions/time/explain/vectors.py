@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from math import inf
 
-from symbn.document.blocks import Block, Equations, Line, Paragraph
+from symbn.document.blocks import Block, Equations, Paragraph
 from symbn.document.math import Math, Word, fenced, row, sub
 from symbn.model.events import Event, conjuncts, variables_of
 from symbn.questions.time.chain import Chain, Matrix, Vector
-from symbn.working.factors import Shown, relation, rounded, shown, sum_of_products, vector
+from symbn.working.factors import Shown, relation, rounded, shown, sum_of_products, vector, worked_lines
 from symbn.working.notation import Notation
 
 _OBSERVATIONS_NAMED = 3
@@ -30,8 +30,7 @@ def worked(write: Notation, left: Math, formula: Math | None, steps: Sequence[Sh
     # An exact value is not equal to a rounded line above it.
     if not decimals.exact and relation(*steps, exact) == "=":
         last = [exact, decimals]
-    rights = [*([Shown(formula)] if formula else []), *steps, *last]
-    return Equations(tuple(Line(None if at else left, relation(each), each.math) for at, each in enumerate(rights)))
+    return worked_lines(left, [*([Shown(formula)] if formula else []), *steps, *last])
 
 
 def evidence(write: Notation, chain: Chain, start: float = -inf, end: float = inf) -> list[Math]:

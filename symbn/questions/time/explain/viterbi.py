@@ -7,16 +7,19 @@ from symbn.document.math import Word, big, call, joined, product, ratio, row, su
 from symbn.model.events import fixed_by
 from symbn.questions.dispatch import Solved
 from symbn.questions.explaining import retold
+from symbn.questions.most_probable import MostProbable
 from symbn.questions.time.explain.messages import filtering
 from symbn.questions.time.explain.vectors import evidence, indices, key, names, state_label, worked
-from symbn.questions.time.viterbi import LikeliestPath, MaxStep, greatest
+from symbn.questions.time.viterbi import LikeliestPath, MaxStep, greatest, viterbi
 from symbn.working.factors import combined, max_of_products, multiplied, rounded, shown
 from symbn.working.notation import Notation
 from symbn.working.style import Style
 
 
 def explain(solved: Solved[LikeliestPath], style: Style) -> list[Block]:
-    return retold(solved, style, _working(Notation(solved.problem.model, style), solved.result))
+    assert isinstance(solved.question, MostProbable)
+    result = viterbi(solved.problem, solved.question, full=True) if style.full else solved.result
+    return retold(solved, style, _working(Notation(solved.problem.model, style), result))
 
 
 def _working(write: Notation, result: LikeliestPath) -> Iterator[Block]:
