@@ -56,7 +56,7 @@ class Worked(NamedTuple):
         if not stage.terms:
             yield NumberedStep((decision, " changes no utility, so any action will do."))
             return
-        function = Name("Q") if stage.settled else self.functions.get(stage.decision, "EU")
+        function = Name(self.write.unused("Q", "W", "K")) if stage.settled else self.functions.get(stage.decision, "EU")
         options = conditional(function, [decision], [*self.evidence, *seen])
         formula = row(options, "=", self._expectation(stage))
         best = row(self._term(stage.decision, seen), "=", product(big("max", decision), options))
@@ -94,7 +94,7 @@ class Worked(NamedTuple):
         if stage.settled:
             settled = self.write.listed([self._term(source, ()) for source in stage.settled], 4)
             sentence += [" Leave out ", settled, ", which ", decision, " cannot change"]
-            sentence += [", and call the rest ", Name("Q"), "."]
+            sentence += [", and call the rest ", Name(self.write.unused("Q", "W", "K")), "."]
         return tuple(sentence)
 
     def _term(self, source: str | int, arguments: Sequence[Math]) -> Math:
@@ -180,7 +180,9 @@ class Worked(NamedTuple):
             return asked, f" comes from variable elimination on {len(share.tables):,} tables."
         summed = self._summed(stage, share)
         written = self._written((v for table in share.tables for v in write.model.families[table]), summed)
-        tables = product(*write.sums(summed), *(write.table(table, written) for table in share.tables))
+        tables = product(
+            *write.sums(summed, self.solution.diagram.observed), *(write.table(t, written) for t in share.tables)
+        )
         return row(asked, "∝" if normalised else "=", tables)
 
 
@@ -202,7 +204,7 @@ def _products(write: Notation, shares: Sequence[Share], setting: Actions, value:
     worked = sum_of_products(
         [*(shown(write, p) for p in chance), as_given(write, prize)] for *chance, prize in products
     )
-    return worked.ending, shown(write, value).ending
+    return worked.ending, shown(write, value).after(worked)
 
 
 def _chances(write: Notation, left: Math, worked: Shown | None, lottery: Lottery, normalised: bool) -> Iterator[Line]:

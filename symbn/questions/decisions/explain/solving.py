@@ -99,7 +99,8 @@ def _working(write: Notation, question: DecisionQuestion, outcome: Outcome) -> I
     waiting = dict.fromkeys(_before_the_news(solution, uninformed), sub("EU", seeing))
     yield from Worked(write, solution, evidence, waiting if len(waiting) < len(solution.stages) else {}).steps(given)
     values = solution.value, uninformed.value
-    line = _difference(write, *values).ending, shown(write, outcome.value).ending
+    gain = _difference(write, *values)
+    line = gain.ending, shown(write, outcome.value).after(gain)
     formula = row(name, "=", given, "-", without)
     yield NumberedStep("The value of the information is the difference.", (Tabular((line,)),), formula)
 
@@ -155,7 +156,7 @@ def _tests(write: Notation, tests: Sequence[InformationPurchase]) -> Iterator[Bl
     for test in listed:
         when: Inline = ("When ", joined(",", write.values(test.situation)), ", the") if test.situation else "The"
         if write.style.working and (gain := _difference(write, *test.gross)).exact:
-            worth: Inline = row(gain.math, write.equals(test.worth))
+            worth: Inline = row(gain.math, shown(write, test.worth).ending)
         else:
             worth = ("" if write.is_exact(test.worth) else "about ", write.number(test.worth))
         action, baseline = write.values([(test.decision, test.action), (test.decision, test.baseline)])

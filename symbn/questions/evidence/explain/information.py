@@ -111,7 +111,7 @@ def _sum(write: Notation, question: Entropy | MutualInformation, formula: LogSum
         for at, total in joint.marginal(scope).items():
             added = sum_of_products([number(p)] for c, p in joint.cells.items() if joint.part(c, scope) == at)
             left = write.p(write.values(zip(scope, at, strict=True)), given)
-            lines.append(Line(left, relation(added), row(added.math, number(total).ending)))
+            lines.append(Line(left, relation(added), row(added.math, number(total).after(added))))
     if lines:
         yield NumberedStep("Add rows of the joint table for the marginals.", (Equations(tuple(lines)),))
     rows = [

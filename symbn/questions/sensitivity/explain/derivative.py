@@ -55,7 +55,8 @@ def _differentiation(write: Notation, left: Math, step: Differentiation) -> Numb
     sentence = ("Differentiate by ", x, ", with the quotient rule.")
     if sum(before.terms) > _TERMS_IN_THE_RULE:
         return NumberedStep(sentence, (chain(left, number(after)),))
-    if (coefficients := hyperbola(before, name)) is None:
+    # The general form has letters of its own.
+    if set("abcd") & set(before.letters) or (coefficients := hyperbola(before, name)) is None:
         top, bottom = whole_parts(before)
         worked = _rule(write, derivative(top, name), bottom, top, derivative(bottom, name), number(bottom))
         return NumberedStep(sentence, (chain(left, worked, number(after)),))
