@@ -58,3 +58,12 @@ def test_what_is_kept_neither_holds_a_model_nor_travels_with_it():
         assert model() is None
     finally:
         gc.enable()
+
+
+def test_equal_tables_are_one_object_but_change_and_count_apart():
+    network = symbn.parse("P(A) = 0.3; P(B) = 0.3; P(C) = 3/10")
+    first, second, as_fraction = network.model.tables
+    assert first is second is not as_fraction
+    assert str(network.ask("P(a, b) with P(A) = 0.5").value) == "3/20"
+    assert str(network.ask("diff(P(a, b), P(A))").value) == "3/10"
+    assert "It holds in these numbers" in str(network.mark("P(a, b) = P(a) P(a)"))

@@ -7,11 +7,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from symbn.engine.caching import per_model
+from symbn.engine.caching import per_model, per_table
 from symbn.engine.plan.relevance import Selection
 from symbn.model.gates import States
 from symbn.model.model import Model
-from symbn.model.table import Array
+from symbn.model.table import Array, Table
 
 _Box: TypeAlias = tuple[tuple[int, ...] | None, ...]
 """The states that are left on each axis of a table. None is all of them."""
@@ -72,24 +72,26 @@ class _Pattern(dict[_Box, _Revision]):
         return self.setdefault(box, _Revision(nonzero, nonzero != cells, narrowed))
 
 
+@per_table
+def _pattern(table: Table) -> _Pattern:
+    return _Pattern(table.support)
+
+
 @per_model
-def _known(_: Model) -> tuple[dict[int, _Pattern], dict[tuple[tuple[int, ...], bytes], _Pattern]]:
-    """The patterns met so far, by variable and by their cells. Large networks repeat a few of them many times."""
-    return {}, {}
+def _known(_: Model) -> dict[int, _Pattern | None]:
+    """The patterns met so far, by variable. A table without zeros has none."""
+    return {}
 
 
 def _patterns(model: Model, tables: Iterable[int]) -> dict[int, _Pattern]:
     """The patterns of those tables that have a zero, parents first."""
-    (by_variable, by_cells), found = _known(model), {}
+    known, found = _known(model), {}
     for variable in sorted(tables, key=model.graph.turns.__getitem__):
-        if variable not in by_variable:
-            if (table := model.tables[variable]) is None or table.positive:
-                continue
-            support = model.table(variable).support
-            if (key := (support.shape, support.tobytes())) not in by_cells:
-                by_cells[key] = _Pattern(support)
-            by_variable[variable] = by_cells[key]
-        found[variable] = by_variable[variable]
+        if variable not in known:
+            table = model.tables[variable]
+            known[variable] = None if table is None or table.positive else _pattern(model.table(variable))
+        if (pattern := known[variable]) is not None:
+            found[variable] = pattern
     return found
 
 

@@ -1,7 +1,7 @@
 """The one place where a network is validated, whatever file or program it came from."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
 
 from symbn.algebra.digits import read_written
@@ -43,7 +43,7 @@ def build(draft: Draft, *, normalize: bool = False) -> Model:
 
     read = cache(read_written)
     tables: list[Table | Definition | None] = [None] * len(variables)
-    rescaled, notes = [], list(draft.notes)
+    rescaled, notes, different = [], list(draft.notes), dict[Hashable, Table]()
     for at, table in sorted(drafts.items()):
         parents = [variables[parent] for parent in graph.parents[at]]
         if table.computed is not None:
@@ -52,7 +52,8 @@ def build(draft: Draft, *, normalize: bool = False) -> Model:
             tables[at], remarks = _noisy_max(table, table.ranks, parents, variables[at], read, normalize)
             notes += remarks
         else:
-            tables[at], rows = probability_table(table, parents, variables[at], read, normalize or draft.counts)
+            made, rows = probability_table(table, parents, variables[at], read, normalize or draft.counts)
+            tables[at] = _first_like(made, different)
             rescaled += [Rescaled(at, row, total) for row, total in rows]
     utilities = []
     for table in draft.utilities:
@@ -94,6 +95,13 @@ def build(draft: Draft, *, normalize: bool = False) -> Model:
         fixed = {name: value for name, value in model.values.items() if name not in box}
         refuse_improbable(with_values(model, resolved({**fixed, **model.derived})), box, "Narrow what `let` allows.")
     return model
+
+
+def _first_like(table: Table, different: dict[Hashable, Table]) -> Table:
+    """Large networks repeat a few tables many times. As one object, each is converted once for the engine."""
+    if not table.stochastic or table.weights.dtype == object:
+        return table
+    return different.setdefault((table.shape, table.weights.tobytes(), table.fractions), table)
 
 
 def _noisy_max(

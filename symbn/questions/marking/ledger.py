@@ -86,10 +86,12 @@ class Ledger(Tabulator):
     @cached_property
     def generic(self) -> "Ledger":
         """On random tables with the same arcs, zeros, rules and sharing. What is equal there is no coincidence."""
-        model, tables, seeds = self.model, list(self.model.tables), dict[int, int]()
+        model, tables, seeds = self.model, list(self.model.tables), dict[tuple[str, Table], int]()
         for variable in set(model.chance).difference(model.definitions, model.in_joints):
             if isinstance(table := tables[variable], Table) and model.cells(model.families[variable]) <= _ENTRIES_KNOWN:
-                weights = at_random(seeds.setdefault(id(table), variable), table.shape).weights * table.support
+                # Time slices share their tables. Other variables whose tables are equal do so by chance.
+                name = model.moments[variable].base if variable in model.moments else model.names[variable]
+                weights = at_random(seeds.setdefault((name, table), variable), table.shape).weights * table.support
                 tables[variable] = table if table.has_zero_row else from_weights(weights)
         return Ledger(self.problem._replace(model=replace(model, tables=tuple(tables))))
 
