@@ -44,14 +44,6 @@ class NumberNotation(SymbolNotation, frozen=True):
             )
         return not isinstance(value, Interval)
 
-    def relation(self, *values: Scalar) -> str:
-        """`=`, or `≈` if `number` rounds any of the values."""
-        return "=" if all(map(self.is_exact, values)) else "≈"
-
-    def equals(self, value: Scalar, fractions: Collection[Fraction] | bool = ()) -> Math:
-        """`= 0.598525` or `≈ 0.284172`: the end of a worked line."""
-        return row(self.relation(value), self.number(value, fractions))
-
     def outcome(self, value: Scalar) -> list[Math]:
         """The end of a final answer, as cells: `= 891/2491` and `≈ 0.357688`."""
         return [row(sign, math) if sign else math for sign, math in self.outcome_parts(value)]
