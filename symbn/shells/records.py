@@ -57,4 +57,4 @@ def refuse_two_streams(arguments: argparse.Namespace) -> None:
 
 def require_csv(output: str) -> None:
     if output.lower().endswith((".xlsx", ".xls", ".ods", ".tsv", ".json", ".parquet", ".bn")):
-        raise SymbnError(f"cases are written as CSV, which {output} is not", hint="End the name with .csv.")
+        raise SymbnError(f"the result is written as CSV, which {output} is not", hint="End the name with .csv.")

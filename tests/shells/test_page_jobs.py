@@ -63,6 +63,14 @@ def test_facts_show_a_range_where_they_leave_one():
     assert job("posteriors", "courses", question="P(chemistry | maths)")["decimals"][4] == "0.567–1"
 
 
+def test_marked_working_says_that_the_slider_has_moved():
+    state = {"marking": True, "script": "P(b) = 0.001", "entry": "P(B = T)"}
+    assert "changed to" not in job("mark", **state)["html"]
+    for name, key in ("mark", "html"), ("latex", "latex"):
+        marked = job(name, **state, value="0.25")[key]
+        assert "1 wrong" in marked and "changed to 0.25" in marked
+
+
 def test_the_questions_own_clauses_come_after_the_slider():
     slider = {"entry": "P(B = T)", "value": "0.25", "working": False}
     assert "0.125" in job("latex", question="P(b) with P(B) = 0.125", **slider)["latex"]

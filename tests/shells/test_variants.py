@@ -326,6 +326,24 @@ def test_names_stay_text(sheet, tmp_path):
     )
 
 
+def test_numbers_and_marks_stand_by_their_own_question(sheet):
+    blocks = "Is it?\n```ask hidden marks=2\nP(b)\n```\n```ask marks=3\nP(e)\n```\n"
+    text = f"---\nnumbered: true\n---\n```load hidden\nburglary\n```\n{blocks}"
+    for options in ["--paper"], []:
+        found = re.findall(r"Question \d|\[\d marks", sheet(text, *options)[1])
+        assert found == ["Question 1", "[2 marks", "Question 2", "[3 marks"]
+
+
+@pytest.mark.parametrize("name", ["oneil_sam", "Sam-O-Neil", "Sam O’Neil"])
+def test_a_file_name_may_drop_an_apostrophe(sheet, tmp_path, name):
+    text = "```bn\nlet p = between(0.01, 0.99, step = 0.01)\nP(A) = p\n```\n```ask\nP(a)\n```\n"
+    (tmp_path / "class.txt").write_text("Sam O'Neil\nSam Neil\n")
+    own, other = csv.DictReader(io.StringIO(sheet(text, "--students", "class.txt", "--format", "csv")[1]))
+    assert own["answer"] != other["answer"]
+    (tmp_path / f"{name}.txt").write_text(f"P(a) = {own['answer']}")
+    assert main(["mark", "week.md", f"{name}.txt", "--students", "class.txt"]) == 0
+
+
 def test_each_script_is_marked_against_its_own_numbers(sheet, tmp_path, capfd):
     text = "```bn\nlet p = between(0.01, 0.99, step = 0.01)\nP(A) = p\n```\n```ask\nP(a)\n```\n"
     (tmp_path / "class.csv").write_text("Name,ID\nAnn Lee,1\nAnn Marie Lee,2\nBo,20417\n")

@@ -27,13 +27,13 @@ _INSET = 4
 
 def report(page: PageState, seconds: float) -> Report:
     """What is copied and printed."""
-    return _answer(page, seconds).report(notation=page.notation, full=page.full)
+    return _report(page, _answer(page, seconds))
 
 
 def shown(page: PageState, seconds: float) -> dict[str, object]:
     """The markup, and the entries that a ranking's rows are about."""
     answer = _answer(page, seconds)
-    blocks = answer.report(notation=page.notation, full=page.full).write(True).blocks
+    blocks = _report(page, answer).write(True).blocks
     problem = answer._solved.problem
     has_clauses = bool(problem.clauses != NO_CLAUSES or problem.values) and isinstance(blocks[1], Paragraph)
     room = min(max(page.room, _NARROWEST), _WIDEST)
@@ -52,8 +52,20 @@ def _answer(page: PageState, seconds: float) -> Answer:
     query = read_query(model, page.question)
     typed = [unknown_text(model, unknown) for unknown, _ in query.clauses.changes]
     if page.value and page.entry not in typed and "with" in form_of(query.question).clauses:
-        model = replace(model, notes=(*model.notes, f"{page.entry} is changed to {exact_text(page.number)}"))
+        model = replace(model, notes=(*model.notes, _change(page)))
     return Answer.to(pose(model, query.clauses, page.settings(seconds)), query.question)
+
+
+def _report(page: PageState, answer: Answer) -> Report:
+    """Marked working has no notes of its own, but its verdicts are for the slider's number too."""
+    written = answer.report(notation=page.notation, full=page.full)
+    if not (page.marking and page.value):
+        return written
+    return Report(lambda figures: Document((*written.write(figures).blocks, Paragraph(f"Note: {_change(page)}."))))
+
+
+def _change(page: PageState) -> str:
+    return f"{page.entry} is changed to {exact_text(page.number)}"
 
 
 def _narrowed(block: Block, room: int) -> list[Block]:

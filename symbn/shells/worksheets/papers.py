@@ -149,7 +149,7 @@ class Paper:
     def _block(self, fence: CodeFence, is_key: bool, figures: bool) -> Iterator[b.Block]:
         """What stands for a fenced block."""
         exercises = self.exercises.get(fence.line, [])
-        marks = [] if fence.marks is None else [b.Paragraph(f"[{_marks(fence.marks)}]", "right")]
+        marks = self._margin(fence, exercises)
         if fence.kind in ("bn", "load"):
             if not fence.is_hidden:
                 yield self.given(self.variant.networks[fence.line], figures)
@@ -158,11 +158,12 @@ class Paper:
         elif fence.kind not in _LINES_FOR_A_MARK:
             yield b.Code(fence.content)
         elif is_key:
-            yield from marks
-            for exercise in exercises:
-                # The author's own words are the heading of a hidden question.
-                solution = self.solution(exercise, self.answer(exercise), figures)
-                yield from solution[1:] if fence.is_hidden and len(exercises) == 1 else solution
+            solutions = [block for each in exercises for block in self.solution(each, self.answer(each), figures)]
+            if len(exercises) == 1:
+                # The marks follow the question, which for a hidden one is the author's own words.
+                heading = solutions.pop(0)
+                yield from () if fence.is_hidden else [heading]
+            yield from (*marks, *solutions)
             yield from self.remarks(fence, figures) if fence.kind == "answer" else ()
         else:
             if exercises and not fence.is_hidden:
@@ -172,6 +173,12 @@ class Paper:
             if fence.options.keys() - {"tolerance"}:
                 usual = min(ceil((fence.marks or _USUAL_MARKS) * _LINES_FOR_A_MARK[fence.kind]), _MOST_LINES)
                 yield b.Space(int(fence.options.get("lines", usual)))
+
+    def _margin(self, fence: CodeFence, exercises: list[Exercise]) -> list[b.Paragraph]:
+        """A block's marks, after the numbers of its hidden questions, which have no line of their own."""
+        labels = "".join(map(self._label, exercises)) if fence.is_hidden else ""
+        text = labels + ("" if fence.marks is None else f"[{_marks(fence.marks)}]")
+        return [b.Paragraph(text.strip(), "right")] if text else []
 
     def given(self, drawn: Drawn, figures: bool) -> b.Panel:
         """A network's picture and tables, with numbers for the letters that were drawn."""

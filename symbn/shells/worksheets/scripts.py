@@ -59,11 +59,16 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"[^\W_]+", folded(text)))
 
 
+def _spellings(student: Student) -> list[set[str]]:
+    """The words by which a file's name may tell its owner. O'Neil is saved as O_Neil or as ONeil."""
+    names = [student.name, folded(student.name).replace("'", "")]
+    return [_words(each) for each in (*names, student.id if len(student.id) >= _SHORTEST_ID else "")]
+
+
 def _student(path: str, students: Sequence[Student]) -> Student:
     """The one whose whole name or ID is in the name of the file or its folder. Ann Marie Lee wins over Ann Lee."""
     words = _words(" ".join(PurePath(path).with_suffix("").parts[-2:]))
-    marks = [(each, mark) for each in students for mark in (each.name, each.id if len(each.id) >= _SHORTEST_ID else "")]
-    found = [(student, own) for student, mark in marks if (own := _words(mark)) and own <= words]
+    found = [(student, own) for student in students for own in _spellings(student) if own and own <= words]
     best = {student.key: student for student, own in found if not any(own < other for _, other in found)}
     if len(best) != 1:
         whose = f"could be that of {listing(map(str, best.values()), last='or')}" if best else "names no student"
