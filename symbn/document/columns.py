@@ -41,9 +41,20 @@ def fitted(table: Tabular, room: float, measure: Callable[[Cell], float]) -> lis
     ]
 
 
-def unfolded(table: Tabular) -> Equations | Bullets:
-    """A table too wide for the page, as equations if it can be, or else as a list of its rows in running text."""
+def unfolded(table: Tabular) -> Tabular | Equations | Bullets:
+    """A table too wide for the page: without its bars, or else as equations, or else as its rows in running text."""
+    columns = range(len(table.alignments))
+    kept = [at for at in columns if not any(isinstance(row[at], Bar) for row in table.rows)]
+    if len(kept) < len(columns):
+        return only(table, kept)
     return _as_equations(table) or bullets(_running(cells, table.header) for cells in table.rows)
+
+
+def only(table: Tabular, columns: Sequence[int]) -> Tabular:
+    """The table with just these columns."""
+    rows = tuple(tuple(row[at] for at in columns) for row in table.rows)
+    header = tuple(table.header[at] for at in columns) if table.header else ()
+    return Tabular(rows, header, "".join(table.alignments[at] for at in columns))
 
 
 def continues(cell: Cell) -> bool:

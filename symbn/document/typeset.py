@@ -18,6 +18,7 @@ _INDENT = 4
 _ROWS_KEPT_TOGETHER = 12
 _SHORT_SOURCE = 8000
 _ROWS_OF_A_CARD = 20
+_BLOCKS_OF_A_SHORT_STEP = 6
 _BIG = {"Σ": "sum", "Π": "product", "max": "max", "min": "min", "arg max": 'op("arg max", limits: #true)'}
 _SIDES = {"l": "left", "c": "center", "r": "right"}
 
@@ -51,10 +52,12 @@ def _leads(blocks: Sequence[b.Block], at: int) -> bool:
     """Whether a block belongs on the page of what follows.
 
     The last step stays with the answer, a question with its marks and its room, a formula with its table, and the
-    clauses under a heading with the first step.
+    clauses under a heading with the first step. A long step would leave most of a page blank, so it is broken.
     """
     match blocks[at : at + 2]:
-        case [b.NumberedStep() | b.Paragraph() | b.Equations() | b.Tabular(), b.Conclusion()]:
+        case [b.NumberedStep(body=body), b.Conclusion()]:
+            return len(body) <= _BLOCKS_OF_A_SHORT_STEP
+        case [b.Paragraph() | b.Equations() | b.Tabular(), b.Conclusion()]:
             return True
         case [b.Paragraph() | b.Equations(), b.Tabular() | b.Panel() | b.Space() | b.Paragraph(align="right")]:
             return True

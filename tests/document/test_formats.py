@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from markdown_it import MarkdownIt
 
 from symbn.document import render, typeset
-from symbn.document.blocks import Document, NumberedStep, Paragraph, Tabular, bullets, chain
+from symbn.document.blocks import Conclusion, Document, NumberedStep, Paragraph, Tabular, bullets, chain
 from symbn.document.characters import running, visible
 from symbn.document.graphics import pictures
 from symbn.document.math import Name, Numeral, row
@@ -196,3 +196,9 @@ def test_a_missing_library_is_named_with_its_install_command(monkeypatch):
         pictures.figure_bytes(PICTURES.blocks[1].picture, "png")
     assert render.html(PICTURES).count("matplotlib is not installed") == 3
     assert typeset.source(PICTURES).count("matplotlib is not installed") == 3
+
+
+@pytest.mark.parametrize(("blocks", "stays"), [(2, True), (9, False)])
+def test_only_a_short_last_step_stays_on_the_page_of_the_answer(blocks, stays):
+    step = NumberedStep("Normalise.", (Paragraph("A line."),) * blocks)
+    assert ("#lead[#step" in typeset.source(Document((step, Conclusion((Paragraph("Done."),)))))) == stays

@@ -100,3 +100,11 @@ def test_results_too_wide_for_a_table_become_equations():
         "P(LongName | Other)",
         "   = 111111111111/333333333333 ≈ 1",
     ]
+
+
+def test_a_table_gives_up_its_bars_before_it_becomes_a_list():
+    table = Tabular((("P(Mammogram)", "0.008", Bar(1), "0.913"),), ("entry", "now", "", "elasticity"))
+    wide, narrow, narrowest = (render.text(Document((table,)), width) for width in (60, 40, 24))
+    assert "█" in wide
+    assert narrow.splitlines()[-1].split() == ["P(Mammogram)", "0.008", "0.913"]
+    assert "entry: P(Mammogram)" in narrowest

@@ -84,7 +84,7 @@ def _counts(result: Ranking, ranked: list[Ranked], *, cut: bool) -> str:
     if irrelevant:
         sentences.append(f"Because of the graph, {irrelevant:,} cannot matter.")
     elif result.candidates.by_passes and not result.problem.clauses.over:
-        sentences.append("The graph rules none out.")
+        sentences.append("By the graph, every entry may matter.")
     if any(isinstance(effect, CurveEffect) and effect.one_sided for _, effect in ranked):
         sentences.append("Two policies tie here, so each derivative is that of the steeper side.")
     return " ".join(sentences + left_out(result.candidates, result.screen.layout.withheld))
