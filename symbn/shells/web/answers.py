@@ -1,14 +1,12 @@
 """The page's answers and marked working, with the result first and laid out for the pane's width."""
 
-from collections.abc import Sequence
-
 from msgspec.structs import replace
 
 from symbn.algebra.digits import exact_text
 from symbn.catalogue import form_of
 from symbn.document.blocks import Bar, Block, Conclusion, Document, Heading, Paragraph, Tabular
 from symbn.document.breaking import breadth
-from symbn.document.columns import fitted
+from symbn.document.columns import fitted, only
 from symbn.document.html import source
 from symbn.engine.posing import pose
 from symbn.language.questions import read_query
@@ -69,22 +67,17 @@ def _change(page: PageState) -> str:
 
 
 def _narrowed(block: Block, room: int) -> list[Block]:
-    """Before a table is unfolded into a list, it gives up its bars. A ranking is then tried as two tables."""
+    """A ranking that would be unfolded into a list, even without its bars, is tried as two tables."""
     if isinstance(block, Conclusion):
         return [Conclusion(tuple(part for each in block.body for part in _narrowed(each, room - _INSET)))]
-    if not (isinstance(block, Tabular) and block.rows) or fitted(block, room, breadth):
+    if not (isinstance(block, Tabular) and block.header[:1] == ("entry",) and block.rows):
         return [block]
-
-    def only(columns: Sequence[int]) -> Tabular:
-        rows = tuple(tuple(row[at] for at in columns) for row in block.rows)
-        header = tuple(block.header[at] for at in columns) if block.header else ()
-        return Tabular(rows, header, "".join(block.alignments[at] for at in columns))
-
     kept = [at for at, cell in enumerate(block.rows[0]) if not isinstance(cell, Bar)]
+    if fitted(only(block, kept), room, breadth):
+        return [block]
     middle = len(kept) // 2 + 1
-    halves = [only(kept[:middle]), only([0, *kept[middle:]])]
-    is_split = block.header[:1] == ("entry",) and not fitted(only(kept), room, breadth)
-    return [*halves] if is_split and all(fitted(half, room, breadth) for half in halves) else [only(kept)]
+    halves = [only(block, kept[:middle]), only(block, [0, *kept[middle:]])]
+    return [*halves] if all(fitted(half, room, breadth) for half in halves) else [block]
 
 
 def _result_first(blocks: tuple[Block, ...], heading: int, title: str) -> tuple[Block, ...]:
