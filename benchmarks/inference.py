@@ -88,7 +88,7 @@ def check(name: str, runs: dict[str, Run | None]) -> None:
                 raise SystemExit(f"{contestant} disagrees on {name}")
 
 
-def main(names: Sequence[str] = networks.NAMES, seed: int = 2027) -> None:
+def main(names: Sequence[str] = networks.NAMES, seed: int = 2028) -> None:
     header("Network", "exact", "decimals", "pyAgrum", "pgmpy", "all marginals", "pyAgrum, all", "peak MB")
     times: dict[str, dict[str, float]] = {}
     for name in names:
@@ -115,5 +115,5 @@ def main(names: Sequence[str] = networks.NAMES, seed: int = 2027) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=networks.NAMES)
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=2028)
     main(**vars(parser.parse_args()))
