@@ -18,8 +18,10 @@ from symbn.model.names import find_state, find_variable
 from symbn.model.questions import Actions
 from symbn.model.spelling import composed, name_text, quote, setting_text
 from symbn.model.vocabulary import signed_state, spellings
+from symbn.patterns import regex
 
 SOFT = ("likelihood", "revision")
+_BEFORE_DECIMALS = regex(r"[=<>≤≥≠] *-?[0-9]+,$")  # The `> 2,` of `D > 2,5`
 
 
 class Side(NamedTuple):
@@ -131,6 +133,7 @@ class Terms:
                 if left.kind in ("WORD", "QUOTED") and members.children and not self.numbers.is_arithmetic(left):
                     variable = self.variable(left)
                     event: Event = Is(variable, tuple(sorted({self._state(variable, w) for w in members.children})))
+                    self._refuse_interval(variable, members)
                 elif left.kind in ("WORD", "QUOTED") and members.kind == "members" and not members.children:
                     event = Is(self.variable(left), ())
                 else:
@@ -175,6 +178,14 @@ class Terms:
         if found.bins and relation.kind == "UNEQUAL" and number_in(word.text) is not None:
             raise cut_through(found, self._state(variable, word), node)
         return self._negated(Is(variable, (self._state(variable, word),)), relation.kind == "UNEQUAL")
+
+    def _refuse_interval(self, variable: int, members: Tree) -> None:
+        """`D in [2, 5]` is a set only where no state lies between the two."""
+        values = [value for value in map(number_in, self.model.variables[variable].states) if value is not None]
+        if members.kind == "listed" and len(members.children) == 2 and len(values) == self.model.sizes[variable]:
+            low, high = (values[self._state(variable, word)] for word in members.children)
+            if any(low < value < high for value in values):
+                raise members.error("this could be a set or an interval", "Write {2, 5} for the set, or 2..5.")
 
     def _is_minus(self, sign: Tree, term: Tree) -> bool:
         """Whether the sign belongs to the first number of a comparison. Before `X = a` it denies all of that."""
@@ -244,6 +255,9 @@ class Terms:
 
     def _word(self, token: Tree) -> int | Event:
         """A word by itself: a variable, or the event that `j`, `J'` or `rain` stands for."""
+        if token.text.isdigit() and _BEFORE_DECIMALS.search(token.source.text, max(0, token.offset - 40), token.offset):
+            hint = "Write a decimal with a point, several states as X in {1, 2}, or the variable of this state."
+            raise token.error("this comma could be a decimal point, or part two states or events", hint)
         token = self._respelt(token)
         word = meaning(token.text)
         found = self._unprimed(token, word)

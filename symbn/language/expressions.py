@@ -9,7 +9,7 @@ from symbn.catalogue import FUNCTIONS, Form, form_of, record_of
 from symbn.errors import SymbnError, listing, suggestion
 from symbn.language.events import SOFT, Terms, is_star
 from symbn.language.formulas import expression_of, number_text
-from symbn.language.syntax import Tree
+from symbn.language.syntax import PAYOFF_HINT, Tree
 from symbn.language.terms import COMPARATORS
 from symbn.language.tokens import functions_taking, located
 from symbn.model.changes import refuse_joint_entry
@@ -109,6 +109,7 @@ class Expressions(Terms):
             return self.letter(node)
         if node.kind != "probability":
             hint = "Write a letter, or an entry such as P(A | B). A decimal takes a point, as in 0.5."
+            hint = PAYOFF_HINT if self.model.utilities and node.kind == "product" else hint
             raise node.error("this is neither a letter nor a table entry", hint)
         left, right = node.children
         child, given = self.settings(left, "a table entry"), dict(self.settings(right, "a table entry"))

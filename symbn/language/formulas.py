@@ -12,11 +12,14 @@ from symbn.algebra.scalar import operate
 from symbn.errors import LimitError, Place, SymbnError
 from symbn.language.grammars import load
 from symbn.language.syntax import Tree, parse
-from symbn.language.tokens import LETTER, NUMBER, located, within
+from symbn.language.tokens import ANY_QUOTED, LETTER, NUMBER, located, within
 from symbn.model.questions import Expression, Letter, Negative, Operation
 from symbn.patterns import regex
 
 _OPERANDS = regex(f"({NUMBER}|{LETTER})")
+_SKIPPED = f"{ANY_QUOTED}|#.*"
+_RAISED_POINT = regex(r"(?<![\w.·])(?:0·[0-9]+(?![\w./·])|[0-9]+·[0-9]+ ?%)")  # 0·3 or 12·5%
+_MARGIN = regex(rf"(?<![\w.*/^]){NUMBER} *\+[-−] *{NUMBER}(?! *[\w.*/^])")  # 0.2 +- 0.05
 _SPELLINGS: dict[Literal["+", "-", "*", "/"], str] = {"+": "+", "-": "-−–", "*": "*×·⋅∗", "/": "/÷"}
 OPERATORS = {sign: operator for operator, signs in _SPELLINGS.items() for sign in signs}
 
@@ -55,6 +58,16 @@ def refuse_two_readings(left: Tree, operator: Tree, right: Tree) -> None:
         raise right.error(f"{right.text} could mean {whole} or {pointed}", "Write the one that you mean.")
 
 
+def refuse_false_arithmetic(text: str, place: Place | None) -> None:
+    """`0·3` and `0.2 +- 0.05` would pass for a product and a difference."""
+    if "·" in text and (found := _RAISED_POINT.search(re.sub(_SKIPPED, "", text))):
+        hint = f"Write {found[0].replace('·', '.')}, or {found[0].replace('·', '*')}."
+        raise SymbnError(f"{found[0]} could be a decimal or a product", within(place, found[0]), hint)
+    if ("+-" in text or "+−" in text) and (found := _MARGIN.search(re.sub(_SKIPPED, "", text))):
+        hint = "Write one number. A letter may have an interval, as in let p in [0.1, 0.3], and == takes within 0.05."
+        raise SymbnError(f"{found[0]} could be a margin or a difference", within(place, found[0]), hint)
+
+
 def read_formula(text: str, place: Place | None = None) -> Exact:
     """The value of numbers and letters joined by `+ - * / ^ **` and brackets.
 
@@ -63,6 +76,7 @@ def read_formula(text: str, place: Place | None = None) -> Exact:
     """
     if len(text) > limits.QUESTION_CHARACTERS:
         raise LimitError(f"this formula is past the limit of {limits.QUESTION_CHARACTERS:,} characters", place)
+    refuse_false_arithmetic(text, place)
     pieces = _OPERANDS.split(text)
     try:
         return _value(_parse_shape(" x ".join(pieces[::2])), tuple(pieces[1::2]))

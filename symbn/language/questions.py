@@ -11,10 +11,11 @@ from lark import Lark
 
 from symbn import limits
 from symbn.catalogue import DISTRIBUTION, FORMULA, FUNCTIONS, RELATION, TERM
-from symbn.errors import LimitError, Place, SymbnError, listing
+from symbn.errors import LimitError, Place, Source, SymbnError, listing
 from symbn.language.clauses import candidate, read_clauses
 from symbn.language.events import SOFT, Side, is_star
 from symbn.language.expressions import Expressions, letters_in, weight_letters
+from symbn.language.formulas import refuse_false_arithmetic
 from symbn.language.grammars import grammar_text, load
 from symbn.language.latex import without_latex
 from symbn.language.sums import Algebra
@@ -181,6 +182,7 @@ def _parse(model: Model, text: str, start: str, read: Callable[[Tree], object]) 
         raise LimitError(f"the question has {len(text):,} characters; the limit is {limits.QUESTION_CHARACTERS:,}")
     if not text.strip():
         raise SymbnError("the question is empty", hint=f"Try P({bare_text(model, 0)}).")
+    refuse_false_arithmetic(text, Source("", text).at(0, len(text)))
     text = without_latex(text)
     if model.template is not None:
         from symbn.language.time import written_out

@@ -206,7 +206,8 @@ class Algebra(Expressions):
         for part in node.walk() if self.bound else ():
             is_raised = [each.kind for each in part.children] == ["WORD", "power_sign", "STATE"]
             if part.kind in ("run", "applied", "membership") and not is_raised and not self._at_index(part):
-                for word in re.findall(r"\w+'*", meaning(" ".join(["", *(each.text for each in part.walk())]))):
+                unquoted = " ".join(["", *(each.text for each in part.walk() if each.kind != "QUOTED")])
+                for word in re.findall(r"\w+'*", meaning(unquoted)):
                     if word in self.bound and word not in self.model.positions and word not in self.words.states:
                         hint = "Name the variable itself, and put the index after the bar: P(X + Y > 3 | X = x)."
                         raise part.error(f"the index {word} can only be a state of its own variable", hint)
@@ -223,6 +224,11 @@ def _refuse_unclear_product(nodes: Sequence[Tree]) -> None:
     *before, left, right = nodes
     if right.kind == "NUMBER" and left.kind in ("NUMBER", "LETTER") and left.text not in _NORMALISERS:
         raise right.error(f"{left.text} {right.text} is no product", "Write a number without spaces, or put * between.")
+    if left.kind == "NUMBER" and left.text.endswith("."):
+        raise left.error(f"{left.text} could be a factor or a label", "Leave a label out, and put * after a factor.")
+    is_numeric = right.kind == "fraction" and all(part.children[0].text.isdigit() for part in right.children[1:])
+    if left.text.isdigit() and is_numeric:
+        raise right.error("this could be a mixed number or a product", "Put + or * before the fraction.")
     is_fraction = [node.kind for node in (*before[:1], left)] == ["NUMBER"] * 2 or left.text in _NORMALISERS
     is_spaced = right.source.text[right.place.offset - 1].isspace() or right.kind != "LETTER"
     if before and OPERATORS.get(before[-1].text) == "/" and not (is_fraction and is_spaced):

@@ -24,6 +24,7 @@ _STACK_PER_LEVEL = 12
 _CHARACTERS_MENDED, _MOST_REPAIRS = 1000, 30
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _SCALES = {"k": 10**3, "K": 10**3, "m": 10**6, "M": 10**6, "bn": 10**9}
+PAYOFF_HINT = "To change a payoff, make it a letter in the file, as with let u = 100, and name that letter."
 _EXPECTED = {
     "WORD": "a name",
     "STATE": "a state",
@@ -156,6 +157,9 @@ def _syntax_error(stop: _Stop, mending: str, in_question: bool) -> SymbnError:
         return SymbnError(f"this bracket '{found}' closes nothing", here, "Remove it, or add the one that opens it.")
     if found in ('"', "“", "„"):
         return SymbnError("this quote is never closed", here, "Add the closing quote on the same line.")
+    called = re.search(r"(?i)\b(?:M?EU|VPI)\s*\(.*(?:,|\bwith|\bover|\bof)\s+(\w+)\([^()]*$", before[-200:] + found)
+    if called and not re.fullmatch(rf"(?i)Pr?|{'|'.join(FUNCTIONS)}", called[1]):
+        return SymbnError(f"{called[1]}(...) is no letter or table entry", here, PAYOFF_HINT)
     last = re.search(rf"(?<!\w){LETTER}(?=\s*$)", before[-100:])
     if found in ("(", "[") and last and "TIMES" in accepted and not mending:
         hint = "An entry is exact, so it may use only + - * / and whole powers."

@@ -15,7 +15,7 @@ _GREEK_NAMES = (
 GREEK = dict(zip(_GREEK_NAMES.split(), "βγδεζηθκλμνξπρστφχψωΓΔΘΛΞΦΨΩ", strict=True))
 """The names that are typeset as letters. α, Σ and Π already have a meaning, and other capitals look Latin."""
 _NEGATIONS = tuple("-¬~∼!")
-_NEGATED = regex(r"(?:[nN]o[nt]?|NOT)(?:[-_]|(?![a-z]))(.+)")
+_NEGATED = regex(r"(?:[nN]o[nt]?|NOT)(?:[-_]|(?![a-z]))(.+)|(.+)[ᶜ\u0304\u0305]")
 
 
 class Vocabulary:
@@ -96,8 +96,9 @@ def spellings(word: str) -> Iterator[str]:
 
 
 def unnegated(word: str) -> str | None:
-    """The rest of a word such as `notRain` or `no_rain`."""
-    return found[1] if (found := _NEGATED.fullmatch(word)) else None
+    """The rest of a word such as `notRain` or `no_rain`, `Aᶜ` or `Ā`."""
+    found = _NEGATED.fullmatch(normalize("NFD", word))
+    return normalize("NFC", found[1] or found[2]) if found else None
 
 
 def signed_state(variable: Variable, word: str) -> int | None:

@@ -377,3 +377,14 @@ def test_our_own_files_give_the_same_states(read):
     model = symbn.build([symbn.chance("=Sum", states=states)]).model
     assert csv_cell("-0.5") == "-0.5"
     assert cases(read(csv_text(["=Sum"], zip(states)), model), ["=Sum"]) == dict.fromkeys(zip(states), 1)
+
+
+@pytest.mark.parametrize("kind", ["float32", "Float32", "category", "polars"])
+def test_a_float32_is_the_number_that_was_typed(kind):
+    pandas, polars = pytest.importorskip("pandas"), pytest.importorskip("polars")
+    doses = [0.1, None, 2.0, 0.1]
+    if kind == "polars":
+        frame = polars.DataFrame({"Dose": polars.Series(doses, dtype=polars.Float32)})
+    else:
+        frame = pandas.DataFrame({"Dose": doses}, dtype="float32").astype(kind)
+    assert read_data(frame, None).variables[0].states == ("0.1", "2")

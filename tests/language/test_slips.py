@@ -206,3 +206,78 @@ def test_a_misspelling_of_a_name_that_only_has_a_prime():
 def test_a_hint_spells_names_as_they_must_be_typed():
     hint = refusal('"the sky": "light fog", sun\nP(A) = .5\nP("the sky") = .5\nP(B | "the sky") = .1').hint
     assert hint.startswith('Write "the sky" = "light fog",')
+
+
+DIE = "D: 1..6\nP(D) = uniform\nP(A) = 0.2"
+CAUSES = "P(A) = 0.2; P(B) = 0.3; P(C | A, B) = "
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        *((f"P({name}) = 0.7; P(A or B) = 0.6", "would be a new variable") for name in ("Aᶜ", "Ā", "A\u0305", "ā")),
+        ("P(A) = 0.3; P(B | A) = 0.5; P(B | Ā) = 0.2", "would be a new variable"),
+        *((f"P(A) = {cell}", "a decimal or a product") for cell in ("0·3", "12·5%", "1 - 0·25")),
+        ("P(A) = 0·3; P(A or B) = 0.6", "a decimal or a product"),
+        ("let p = 0.2 +- 0.05\nP(A) = p", "a margin or a difference"),
+        *((f"X <- U -> Y\n{line}", "only declare") for line in ("hidden: U", "Latent: U, X", "U: hidden")),
+        ("P(A) = 0.5; P(B) = 0.5; Independent: A, B", "only declare"),
+        ("P(A) = 0.3; P(Ā) = 0.7", "would be a new variable"),
+        ("P(A) = 0.3; P(B) = 0.4; P(AᶜB) = 0.3; facts", "would be a new variable"),
+        *((f"P(A1) = 0.3; P({name} or B) = 0.6", "is written here") for name in ("A₁", "A_1", "𝐴1")),
+        (CAUSES + "noisy-or(A, B)", "its weight is due"),
+    ],
+)
+def test_a_statement_that_would_pass_for_another(text, cause):
+    assert cause in refusal(text).cause
+
+
+@pytest.mark.parametrize(
+    ("question", "cause"),
+    [
+        *((f"P(D in {listed})", "a set or an interval") for listed in ("[2, 5]", "(1, 4)")),
+        *((question, "a decimal point") for question in ("P(D > 2,5)", "P(D = 1,2)", "P(D = 1 | P(A) = 0,5)")),
+        ("P(a) with P(A) = 0·25", "a decimal or a product"),
+        ("P(a) == 0.21 +- 0.01", "a margin or a difference"),
+        ("2. P(a)", "a factor or a label"),
+        (r"1\frac{1}{2} P(a)", "a mixed number"),
+    ],
+)
+def test_a_question_that_would_pass_for_another(question, cause):
+    with pytest.raises(symbn.SymbnError, match=cause):
+        symbn.parse(DIE).ask(question)
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "value"),
+    [
+        (DIE, "P(D in [2, 3]) + P(D in (1, 3, 5))", "5/6"),
+        (DIE, r"0·1/2 + 2·3 + 2\frac{P(a)}{2}", "31/5"),
+        ('P("x ray") = 0.2', 'Σ_x P("x ray" = x)', "1"),
+        ("P(R₀) = 0.5; P(R_t | R_t-1) = 0.7; P(R_t | ¬R_t-1) = 0.2", "P(r₁)", "9/20"),
+        (CAUSES + "noisy-or(A: A, B: 0.5)", "P(c | a, b) with A = 0.5", "3/4"),
+        ("Hidden: a, b\nP(Hidden) = 0.2, 0.8\nP(A) = 0.5", "P(Hidden = a)", "1/5"),
+        ("P(A) = 0.2; P(B GIVEN A) = 0.5; P(B Given ~A) = 0", "P(b)", "1/10"),
+        ("P(A) = 0.2\ndecision D given A\nutility U GIVEN D, A:\nT T 10\nT F -5\nF * 0", "MEU()", "2"),
+    ],
+)
+def test_its_neighbours_are_read_and_saved(text, question, value):
+    network = symbn.parse(text)
+    for each in (network, symbn.parse(network_text(network.model))):
+        assert each.ask(question).value == Fraction(value)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "MEU() with Comfort(Umbrella = leave, Weather = sun) = 5",
+        "MEU() in terms of Comfort(leave, sun)",
+        "sensitivity(MEU()) over Comfort(leave, sun)",
+        "diff(MEU(), Comfort(Umbrella = leave, Weather = sun))",
+        "diff(MEU(), U(leave))",
+    ],
+)
+def test_a_payoff_is_changed_through_a_letter(question):
+    with pytest.raises(symbn.SymbnError) as caught:
+        symbn.load("umbrella").ask(question)
+    assert "make it a letter" in caught.value.hint

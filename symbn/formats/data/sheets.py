@@ -106,6 +106,12 @@ def _word(value: object) -> str:
     return "" if value is None or type(value).__name__ in ("NAType", "NaTType") else str(value)
 
 
+def _words(values: Iterable[object]) -> list[str]:
+    """pandas hands out a float32 as a Python float, in which 0.1 is 0.10000000149011612."""
+    is_single = "float32" in repr(getattr(values, "dtype", None)).lower()
+    return [_word(np.float32(value) if is_single and isinstance(value, float) else value) for value in values]
+
+
 def _from_python(source: object, is_known: IsKnown) -> Sheet:
     """A column that is not wanted may hold anything, and is left blank. The first is read, as it may say Total."""
     columns: list[CodedColumn] = []
@@ -158,12 +164,12 @@ def _from_cells(title: str, cells: object) -> CodedColumn:
         codes, values = cells.factorize(use_na_sentinel=False)
         if isinstance(cells.dtype, pandas.CategoricalDtype):
             categories = cells.dtype.categories
-        return CodedColumn(title, list(map(_word, values)), codes, list(map(_word, categories)))
+        return CodedColumn(title, _words(values), codes, _words(categories))
     if polars and isinstance(cells, polars.Series):
         # Only an Enum has a list of its own. A Categorical draws on a pool that all columns share.
         if isinstance(cells.dtype, polars.Enum):
             categories = cells.dtype.categories
-        cells = cells.to_list()
+        cells = cells.to_numpy() if cells.dtype == polars.Float32 else cells.to_list()
     if isinstance(cells, str | bytes | Mapping | set | frozenset) or not isinstance(cells, Iterable):
         raise TypeError
     places = _places()

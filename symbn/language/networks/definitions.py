@@ -77,6 +77,10 @@ def _noisy(
         found = _ARGUMENT.fullmatch(item)
         assert found is not None
         name, state, value = found.groups()
+        if name is None and any(value == parent.name for parent in parents):
+            raise SymbnError(
+                f"{value} is a parent, where its weight is due", within(place, item), f"Write {value}: 0.4."
+            )
         if name is None:
             unnamed.append(value)
         elif (at := words.variable(meaning(name))) is not None and (":" in item or name not in ("leak", "off")):

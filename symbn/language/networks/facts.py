@@ -106,8 +106,9 @@ def _variables(declared: list[Variable], stated: Sequence[Said]) -> tuple[Variab
             raise SymbnError(f"{name} is written here, but {other} elsewhere", places[fold(name)][1], hint)
     made_of_others = compounds(new, known)
     for name, place in places.values():
-        if name in made_of_others or (unnegated(name) or "") in known:
-            example = f"not {unnegated(name)}" if unnegated(name) else "A and not B, or A ∪ B'"
+        plain = unnegated(name)
+        if name in made_of_others or (plain and fold(plain) in map(fold, known)):
+            example = f"not {plain}" if plain else "A and not B, or A ∪ B'"
             hint = f"Write an event as in {example}. If it is another variable, declare it as {name}: T, F."
             raise SymbnError(f"{name} would be a new variable, not an event made of the others", place, hint)
     return *declared, *map(Variable, new)

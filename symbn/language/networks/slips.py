@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import product
+from unicodedata import normalize
 
 from symbn.algebra.formula import Formula
 from symbn.errors import IncompleteError, Place, SymbnError, suggestion
@@ -21,6 +22,7 @@ _NO_NUMBER = regex(
     r"|always|never|certain|impossible|rest|same|ditto|percent|approx|wahr|falsch|vrai|faux)"
 )
 _NO_ENTRY = ("T", "F", "N/A", "n/a")
+_UNSEEN = ("hidden", "latent", "unobserved")
 _MOST_COMPARED = 100
 _CELLS = r"(?:[-+*/^(), \w]|(?<=\d)\.)+"
 _WRITTEN_PART = regex(
@@ -55,7 +57,8 @@ def _keys(name: str) -> list[tuple[str, ...]]:
     word = fold(name)
     shorter = [word[:at] + word[at + 1 :] for at in range(1, len(word))] if 3 < len(word) < _LONGEST_NAME else []
     series = _SERIES.findall(name)
-    return [(word,), *((each, *series) for each in (word, *shorter, word[:1] + "".join(sorted(word))))]
+    typed = re.sub(r"_(?=\d)", "", fold(normalize("NFKC", name)))  # A1 for A_1, A₁ or an italic 𝐴1
+    return [(typed,), *((each, *series) for each in (word, *shorter, word[:1] + "".join(sorted(word))))]
 
 
 def compounds(names: Iterable[str], known: Iterable[str]) -> list[str]:
@@ -65,7 +68,8 @@ def compounds(names: Iterable[str], known: Iterable[str]) -> list[str]:
     ['AB', 'AUB', 'Ac']
     """
     one = "|".join(re.escape(name) for name in sorted(known, key=len, reverse=True) if not name.isdigit())
-    return [name for name in names if re.fullmatch(rf"(?>(?:{one})(?!$))(?:[-nuU^_.]?(?:{one}|c)'?)++", name)]
+    compound = normalize("NFD", rf"(?>(?:{one})(?!$))(?:[-nuU^_.]?(?:{one}|[cᶜ\u0304\u0305])'?)++")
+    return [name for name in names if re.fullmatch(compound, normalize("NFD", name))]
 
 
 def compound_notes(statements: Sequence[Statement], nodes: Sequence[NodeDraft]) -> list[str]:
@@ -172,9 +176,10 @@ def doubts(statements: Sequence[Statement], words: Vocabulary, draft: Draft) -> 
     for name, other in product(free[:_MOST_COMPARED], unused[:_MOST_COMPARED]):
         if _SERIES.sub("", name) != _SERIES.sub("", other) and suggestion(name, [other]):
             yield _no_value(name, other, letters[name])
+    yield from _keywords_with_colons(statements, words)
     company: dict[str, set[int | str]] = {}
     for mention in (statement.mentions[0] for statement in statements if statement.kind == "probability"):
-        plain = unnegated(mention.name) if mention.name[:3].lower() == "not" else None
+        plain = unnegated(mention.name) if not re.match("[nN]o(?!t)", mention.name) else None
         if plain and words.variable(plain) is not None and words.variable(mention.name) is not None:
             company = company or _company(statements)
             marks = company[fold(mention.name)]
@@ -182,6 +187,21 @@ def doubts(statements: Sequence[Statement], words: Vocabulary, draft: Draft) -> 
                 hint = f"Write not {name_text(plain)} for the opposite of {plain}."
                 hint += " If it is another variable, declare its states."
                 yield SymbnError(f"{mention.name} would be a new variable beside {plain}", mention.at, hint)
+
+
+def _keywords_with_colons(statements: Sequence[Statement], words: Vocabulary) -> Iterator[SymbnError]:
+    """`hidden: U, V`, `U: hidden` and `independent: A, B` would pass for declarations, and be lost."""
+    for variable in words.variables:
+        keyword, states, meant = fold(variable.name), variable.states, ""
+        if keyword in _UNSEEN and all(state != variable.name and words.variable(state) is not None for state in states):
+            meant = f"hidden {', '.join(map(name_text, states))}"
+        elif keyword in ("independent", "exclusive", "disjoint") and all(_mentions(statements, s) for s in states):
+            meant = f"{', '.join(map(name_text, states))} are {keyword}"
+        elif len(states) == 1 < len(words.variables) and fold(states[0]) in _UNSEEN:
+            meant = f"hidden {name_text(variable.name)}"
+        own = _mentions(statements, variable.name) if meant else []
+        if len(own) == 1 or (own and len(states) == 1):
+            yield SymbnError("this would only declare states", own[0].at, f"Write {meant}, with no colon.")
 
 
 def _no_value(name: str, other: str, place: Place | None) -> SymbnError:

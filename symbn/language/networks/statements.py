@@ -59,7 +59,7 @@ _HIDDEN_STATE = regex(r"(?i):[^#;\n]*\bhidden\b")
 RANGE = regex(r"(?<![^\s,{])([-−]?[0-9]{1,18}) *(?:\.\.\.?|…) *([-−]?[0-9]{1,18})(?![^\s,}])")  # 1..6
 _WHOLE_TABLE = regex(rf"{PROBABILITY}(?!\s*[0-9.])(?:{QUOTED}|\[[-+−\w ]*\]|[^][()])+[])]")
 _BLANK = regex('x[0-9]+|"[0-9]+"')
-_KEYWORDS = frozenset(["P", "Pr", "p", "ℙ", "decision", "utility", "not", "given", "and"])
+_KEYWORDS = frozenset(["P", "Pr", "p", "ℙ", "decision", "utility", "not"])
 _STARTS = ("head", "states")
 _BLANKS_ONLY = r"%override WORD: /\w(?:[-.]?\w)*/"
 """Enough for a shape. The full pattern is slow to compile, which Lark does for each place where a name can stand."""
@@ -300,7 +300,7 @@ def _blank(word: str, at: int) -> str:
     """What stands for a word in a shape. Keywords stay, and so does a quote that is never closed."""
     if is_quoted(word):
         return f'"{at}"' if re.fullmatch(QUOTED, word) else '"'
-    return word if word in _KEYWORDS else f"x{at}"
+    return word if word in _KEYWORDS or word.lower() in ("given", "and") else f"x{at}"
 
 
 @lru_cache(maxsize=512)

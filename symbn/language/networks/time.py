@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from unicodedata import digit
 
 from msgspec.structs import replace
 
@@ -16,7 +17,7 @@ from symbn.patterns import regex
 
 _TIMED = regex(r"(.+?)(?:\[|_\{|_)\s*(?:t\s*(?:([-+])\s*([0-9]{1,9}))?|([0-9]{1,9}))\s*[]}]?")  # Rain[t-1] or Rain_0
 _RELATIVE = regex(r"[\[{_] *t\b")
-_NUMBERED = regex(r"(.+?)([01])")  # Rain0
+_NUMBERED = regex(r"(.+?)([01₀₁])")  # Rain0
 
 
 def moments_in(statements: Sequence[Statement], names: Iterable[str]) -> dict[str, Moment]:
@@ -60,7 +61,7 @@ def _moment(name: str) -> Moment | None:
     if found := _TIMED.fullmatch(name):
         base, sign, steps, number = found.groups()
         return Moment(base, int(number)) if number else Moment(base, int(sign + steps) if steps else 0, relative=True)
-    return Moment(found[1], int(found[2])) if (found := _NUMBERED.fullmatch(name)) else None
+    return Moment(found[1], digit(found[2])) if (found := _NUMBERED.fullmatch(name)) else None
 
 
 def in_every_slice(known: Mapping[str, Variable], statements: Sequence[Statement]) -> dict[str, Variable]:

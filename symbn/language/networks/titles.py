@@ -24,7 +24,6 @@ _EVENT = regex(rf"((?i:not?)\s+|[-−–¬~∼!]\s*)?\+?({QUOTED}|{WORD})(\^c)?(
 _BRACKET = regex(r"(\[[-+−\w ]*\])|[][()]")
 """Any bracket but those of a time slice."""
 _RELATION = regex(r"(?<!\s)\s*(==?|!=|≠)\s*")
-_COMPLEMENT = regex("['ᶜ\u0304\u0305]$")
 PERCENT = regex(r"(?i)(?:[(\[] ?)?(?:\bin )?(?:%|\bper ?cent(?:age)?\b)(?: ?[])])?")
 _CURRENCY = regex(rf"(?:[(\[]|\bin |(?<!\S)){CURRENCY}[])]?(?!\w)")
 # `Prob(A)`, `Probability of not A`, and `θ_A|B`.
@@ -239,9 +238,8 @@ def _state(head: Head, title: str, place: Place, titles: Sequence[str]) -> int |
     sign, name, power, relation, value = event.groups()
     name, marked = meaning(name), False
     if _named(head.names, name) is None and child.find(name) is None:
-        plain = normalize("NFKC", _COMPLEMENT.sub("", normalize("NFD", name)))
-        marked = bool(_COMPLEMENT.search(normalize("NFD", name)) or unnegated(name))
-        name = unnegated(name) or plain
+        marked = name.endswith("'") or bool(unnegated(name))
+        name = normalize("NFKC", unnegated(name) or name.removesuffix("'"))
         if value is None and name[-1:] in ("0", "1") and not _is_own(head, name) and _is_own(head, name[:-1]):
             name, value = name[:-1], name[-1]
     if _is_own(head, name) and value is not None:

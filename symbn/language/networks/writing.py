@@ -121,6 +121,7 @@ def _arguments(definition: NoisyMax, child: Variable, parents: Sequence[Variable
     in_order = all(
         parent.true is not None and 1 - parent.true not in own for parent, own in zip(parents, active, strict=True)
     )
+    in_order = in_order and not any(parent.name in cause.letters for parent in parents for cause in causes)
     for parent, cause, states in zip(parents, causes, active, strict=True):
         if in_order:
             yield proposal(cause, parent.true or 0)
