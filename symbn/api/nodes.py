@@ -274,7 +274,7 @@ def _keyed(entries: T) -> T:
     """A pandas Series goes by its labels, as a dict does. One that was given none is a list."""
     if isinstance(entries, list | tuple):
         return cast(T, list(map(_keyed, entries)))
-    if hasattr(entries, "columns"):
+    if getattr(entries, "columns", None) is not None:
         raise ArgumentError(
             "a table or a row cannot be a frame", hint='Give a dict, such as pandas\' `to_dict("index")`.'
         )
