@@ -28,9 +28,12 @@ class LeftSide(NamedTuple):
     left: Math
     relation: str = "="
     constant: Math | None = None
+    indicators: tuple[Math, ...] = ()
 
     def right(self, terms: Sequence[Math]) -> Math:
-        return product(*([] if self.constant is None else [self.constant]), *(terms or [Numeral("1")]))
+        return product(
+            *([] if self.constant is None else [self.constant]), *self.indicators, *(terms or [Numeral("1")])
+        )
 
     def line(self, terms: Sequence[Math]) -> Line:
         return Line(self.left, self.relation, self.right(terms))
@@ -177,8 +180,15 @@ def _cancelled(write: Notation, selection: Selection) -> Inline:
     return subject, " is the same for every ", asked, ", so it cancels on normalising.", dropped
 
 
+def indicators(write: Notation, selection: Selection) -> tuple[Math, ...]:
+    """P(X ≠ 1 | X), for each kept variable that the evidence restricts. It keeps a line true of the other states."""
+    seen = {v: left for v, left in selection.observed.items() if v in selection.keep}
+    some = {v: left for v, left in seen.items() if 1 < len(left) < write.model.sizes[v]}
+    return tuple(write.p([write.event(Is(v, left))], [write.variable(v)]) for v, left in some.items())
+
+
 def ruled_out(write: Notation, selection: Selection, kept: Sequence[int]) -> list[Block]:
-    """The lines are true only of the states that are left to a kept variable; this says so, if some have gone."""
+    """Only the states that are left to a kept variable are worked out; this says so, if some have gone."""
     sizes = write.model.sizes
     left = [write.event(Is(v, selection.states[v])) for v in kept if len(selection.states_of(v)) < sizes[v]]
     if not left:

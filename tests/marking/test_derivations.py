@@ -1,15 +1,17 @@
 """What symbn derives is marked right, and with one digit or one factor changed it is marked wrong at that line."""
 
 import re
-from itertools import pairwise, product
+from itertools import cycle, pairwise, product
 
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import symbn
+from symbn import catalogue
 from symbn.working.style import NOTATIONS
 from tests.strategies import models
+from tests.test_composition import NETWORKS, QUESTIONS, answered
 
 FORMS = {
     "text": lambda report: report.text(),
@@ -173,3 +175,33 @@ def test_of_the_long_run_only_the_transition_matrix_is_unread():
     lines = net.mark(net.derive("P(Rain[inf])").text()).lines
     faults = [(line["verdict"], *line["text"].split()) for line in lines if line["verdict"] != "right"]
     assert faults == [("unread", "T", "0.7", "0.3"), ("unread", "F", "0.3", "0.7")]
+
+
+def assert_none_wrong(net, questions):
+    for question, form in zip(questions, cycle(FORMS.values()), strict=False):
+        answer = answered(net, question, working=True)
+        text = "" if answer is None else form(answer.report())
+        if re.search(r"P\(.*\) *&?=|⊥|perp|_\|_", text):
+            assert [line for line in net.mark(text).lines if line["verdict"] in ("wrong", "follows")] == [], text
+
+
+@pytest.mark.parametrize(("kind", "clause"), [("numbers", " with P(A) = 0.6"), ("letters", ""), ("arcs", "")])
+def test_no_question_has_a_wrong_line(kind, clause):
+    net = symbn.parse(NETWORKS[kind].replace('"a_b & <50%>"', "snow"))
+    assert_none_wrong(net, [question + clause for question in QUESTIONS])
+
+
+@pytest.mark.parametrize("name", ["burglary", "umbrella"])
+def test_no_example_of_the_catalogue_has_a_wrong_line(name):
+    assert_none_wrong(symbn.load(name), [form.example for form in catalogue.FORMS])
+
+
+def test_a_transition_row_with_letters_is_not_wrong():
+    net = symbn.parse("X: sun, rain\nP(X[0]) = 0.5, 0.5\nP(X[t] | X[t-1]):\n sun: 1-p, p\n rain: q, 1-q")
+    assert_none_wrong(net, ["P(X[inf])"] * len(FORMS))
+
+
+def test_a_line_is_true_of_the_states_that_the_evidence_excludes():
+    net = symbn.parse(f"X: 1..40\nP(X) = {', '.join(['1/40'] * 40)}\nP(Y | X) = X/41")
+    assert "= α P(X ≠ 1 | X) P(X) P(y | X)" in net.derive("P(X | X != 1, y)").text()
+    assert "max_{x ∈ {1, 2}} P(x)" in net.derive("MPE(X < 3, y) order X").text()

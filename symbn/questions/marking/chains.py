@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import dropwhile, islice, takewhile
 from typing import NamedTuple
 
@@ -12,14 +12,17 @@ from symbn.language.latex import without_latex
 from symbn.language.tokens import QUOTED, meaning
 from symbn.model.model import Model
 from symbn.model.vocabulary import spellings
-from symbn.questions.marking.lines import Rewrites, plain_lines, rewritten, untypeset
+from symbn.questions.marking.lines import Rewrites, own_letters, plain_lines, rewritten, untypeset
+from symbn.questions.marking.stances import Stance, answers_no, retracts, stance_of
 
 _HEADING_LINES = 60
 _CLAUSES: Rewrites = {
     r"\bevery entry\b": "*",
     r"; the rest of a changed row shared equally": " sharing equally",
-    r"; (?:order|using) .*|;": "",
+    r"; (?:over|order|using) .*|;": "",
     r",? and ": ", ",
+    # What has an interval or a distribution is a letter in the working.
+    r"(?:,|^with) (?:P\([^()]*\)|\S+) ?(?:[∈~]|in(?= [\[⟨]))[^,]*(?:, ?[\d./]+[])⟩]?)*(?=,| in terms|$)": "",
 }
 """From clauses as they are printed to clauses as they are asked."""
 
@@ -43,16 +46,18 @@ _ATOM = re.compile(
 )
 _FORMULA = re.compile(rf"\b(?:Pr?|p|ℙ|{_FACTOR}) ?[(\[]|[Σ∑∫]|sum_|\\frac")
 _ARITHMETIC = re.compile(r"(?<![\d.])0?\.\d|\d ?%|\d ?[*×/] ?\d")
-_NAMES = r"(?:\{[^{}]*\}|[\w\[\]]+(?:, ?[\w\[\]]+(?=,|\s*(?:[|⊥.;)]|_\||$)))*)"
+_NAMES = r"(?:\{[^{}]*\}|[\w\[\]]+(?:, ?[\w\[\]]+(?=,|\s*(?:[|⊥.;:?)]|_\||$|holds|is |without)))*)"
 _APART = re.compile(rf"(?<![\w\]]){_NAMES} *(?:not )?(?:_\|\|?_|[⊥⫫](?: ?⊥)?\u0338?) *{_NAMES}(?: *\| *{_NAMES})?")
 
 # A row of a table: labels such as ¬b, j¹ or G = g1, and then its number or its columns.
 _STATE = rf"(?:{QUOTED}|[^\s:|=]+)"
 _LABEL = re.compile(rf"[\s|]*(([-+−¬~]? ?(?:{QUOTED}|[^\W\d][\w^{{}}]*))(?: ?= ?{_STATE})?)[,:]?[\s|]+(?=[^\s=≈|])")
 _COLUMNS = re.compile(r"[\s|]*[\d./]+(?:[\s|]+[\d./]+)+[\s|]*")
+_COLUMN_GAP = re.compile(r"[\w□](?:  +| +\| +)[\w□]")
+_COLUMN_TITLES = re.compile(r"^[^=≈∝]*P□+[ |]{2,}(?:α|\\?alpha)? *P□[^=≈∝]*$|Without it[ |]+Likelihood ratio")
 
 # How a line that is wrapped may end, and how the next may start.
-_ENDS_OPEN = re.compile(rf"(?:[+−×*·/=≈∝]|[\d)] ?-|{_BIG_OPERATOR}(?:\{{[^{{}}]*\}})?)$")
+_ENDS_OPEN = re.compile(rf"(?:[+−×*·/=≈∝]|= (?:α|alpha)[′']*|[\d)] ?-|{_BIG_OPERATOR}(?:\{{[^{{}}]*\}})?)$")
 _ENDS_IN_OPERAND = re.compile(r"(?:[\d)\]}⟩₀-₉]|(?:θ|theta)_\w+|[-−+×*=\d)] +(?:[a-z] +)*[a-z])$")
 _STARTS_WITH_OPERATOR = re.compile(r"[+−×·/{]\s*[\d.(P\\]|[+−×·/] |[-*] (?!.*[=a-z]{3})")
 _STARTS_WITH_OPERAND = re.compile(rf"[\d.(\[⟨θ]|theta_|[ghm][\d_₀-₉]*\(|{_FORMULA.pattern}|{_FACTOR}")
@@ -75,6 +80,11 @@ class WrittenChain(NamedTuple):
     links: list[ChainLink]
     labels: tuple[str, ...] = ()
     in_prose: bool = False
+    stance: Stance = "claimed"
+    retracts: bool = False
+    """Whether the words before it end what was supposed."""
+    in_columns: bool = False
+    """Whether it is in a row with several values, which may have been run together."""
 
 
 class _Line(NamedTuple):
@@ -99,13 +109,15 @@ def chains(model: Model, text: str) -> list[WrittenChain]:
     [['P(a)', '0.2 × 0.5', '0.1']]
     """
     found: list[WrittenChain] = []
-    names = {*model.letters, *model.values, *(["leak", "w_i"] if "causes" in text else [])}
+    names = {*model.letters, *model.values, *own_letters(text), *(["leak", "w_i"] if "causes" in text else [])}
     names |= {word for word in re.findall(r"\w+", without_latex(text)) if names & {*spellings(word.rstrip("²³"))}}
     open_chain: WrittenChain | None = None
+    typed, above, is_table = text.split("\n"), "", False
     for line in _unwrapped(model, text):
         check_time()
-        own = [(each.start(), WrittenChain([line.link("⊥", *each.span())])) for each in _APART.finditer(line.text)]
+        own = [(each.span(), WrittenChain([line.link("⊥", *each.span())])) for each in _APART.finditer(line.text)]
         masked = _masked(_APART.sub(lambda each: ";" * len(each[0]), line.text), names)
+        is_table = bool(typed[line.numbers[0] - 1].strip() and (is_table or _COLUMN_TITLES.search(masked)))
         # A row of several numbers has columns, which are not read, and not several values of one cell.
         spans = [(0, len(masked))] if line.labels and _COLUMNS.fullmatch(masked) else _formulas(masked, names)
         is_factor = re.fullmatch(r"\s*[ghm](?:_\w+|[0-9₀-₉]+)?□+\s*", masked)
@@ -117,10 +129,22 @@ def chains(model: Model, text: str) -> list[WrittenChain]:
                 open_chain.links.extend(rest)
             elif rest or is_factor or line.labels or _FORMULA.search(first.text) or _ARITHMETIC.search(first.text):
                 in_prose = bool(re.search(r"[^\W\d]", masked[:start] + masked[end:]))
-                own.append((start, WrittenChain([first, *rest], line.labels, in_prose)))
+                own.append(((start, end), WrittenChain([first, *rest], line.labels, in_prose)))
                 if rest or not masked[end:].strip():
                     open_chain = own[-1][1]
-        found += [chain for _, chain in sorted(own, key=lambda pair: pair[0])]
+            elif masked.strip() == masked[start:end] and "□" in masked:
+                open_chain = None  # A left side of another kind, such as E[X], has the lines below it.
+        in_columns = is_table or bool(line.labels and _COLUMN_GAP.search(masked))
+        own.sort(key=lambda pair: pair[0])
+        for (start, end), chain in own:
+            before = line.text[:start] if line.text[:start].strip() else f"{above} "
+            stance = stance_of(before, line.text[end:])
+            if start > own[0][0][0] and re.search(r"[\d)](?:,|,? and) $", before):
+                stance = found[-1].stance  # A list shares its opening words.
+            found.append(chain._replace(stance=stance, retracts=retracts(before), in_columns=in_columns))
+        above = line.text.strip() or above
+    if found and not found[0].in_prose and re.match("[⊥<>≤≥]", found[0].links[-1].relation) and answers_no(text):
+        found[0] = found[0]._replace(stance="asked")
     return found
 
 
@@ -136,15 +160,16 @@ def named_events(model: Model, text: str) -> Iterator[tuple[str, str]]:
             yield found[1] or untypeset(found[2][0].upper() + found[2][1:]), found[3]
 
 
-def heading_clauses(model: Model, text: str) -> ChainLink | None:
-    """`with …` or `in terms of …`, if it stands as symbn prints it: below a first line that is only a question."""
-    lines = dropwhile(lambda each: not re.search(r"P\(", each[1]), islice(plain_lines(model, text), _HEADING_LINES))
-    if not re.fullmatch(r"\W*P□+\W*", _masked(next(lines, (0, ""))[1], set())):
-        return None
-    lines = dropwhile(lambda each: not re.search(r"\w", each[1]), lines)
+def heading_clauses(model: Model, text: str, found: Sequence[WrittenChain]) -> ChainLink | None:
+    """`with …` or `in terms of …`, if it stands as symbn prints it: below a title, and before any equation."""
+    lines = dropwhile(lambda each: not re.search(r"\w", each[1]), islice(plain_lines(model, text), _HEADING_LINES))
+    lines = dropwhile(lambda each: not re.match(r" *(?:with|in terms of) ", each[1]), islice(lines, 1, None))
     paragraph = list(takewhile(lambda each: each[1].strip(), lines))
     clauses = " ".join(line.strip() for _, line in paragraph)
-    if not clauses.startswith(("with ", "in terms of ")) or "." in re.sub(r"\.\d", "", clauses):
+    if not clauses or "." in re.sub(r"\.\d", "", clauses):
+        return None
+    claims = (link for chain in found if chain.stance == "claimed" for link in chain.links)
+    if any(link.relation in ("=", "≈", "∝") and link.lines.start < paragraph[0][0] for link in claims):
         return None
     return ChainLink(range(paragraph[0][0], paragraph[-1][0] + 1), "", rewritten(clauses, _CLAUSES))
 
@@ -195,7 +220,7 @@ def _continues(before: str, line: str) -> bool:
     if not _ENDS_IN_OPERAND.search(before[-100:]):
         return False
     relation, own = (_RELATION.search(_masked(each, set())) for each in (before, line))
-    if _STARTS_WITH_OPERATOR.match(words.replace("theta_", "θ")):
+    if _STARTS_WITH_OPERATOR.match(re.sub(r"theta_(?:\{[^{}]*\})?", "θ", words)):
         return deeper or not own or words[0] not in "-*" or (is_cell and not relation)  # - and * may be bullets.
     is_formula = _STARTS_WITH_OPERAND.match(words)
     if own:

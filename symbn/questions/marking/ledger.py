@@ -17,7 +17,7 @@ from symbn.engine.problem import Problem
 from symbn.errors import LimitError, SymbnError
 from symbn.model.events import Soft, conjuncts
 from symbn.model.expressions import Row, free_indices, mapped, rows, settings_in, substituted, walk
-from symbn.model.questions import Expression, Index, NamedFactor, Normaliser, Number, Probability, Vector
+from symbn.model.questions import Derivative, Expression, Index, NamedFactor, Normaliser, Number, Probability, Vector
 from symbn.model.sums import table_of
 from symbn.model.table import Table, from_weights
 from symbn.questions.checking.trials import at_random, refilled
@@ -99,6 +99,8 @@ class Ledger(Tabulator):
         check_time()
         if isinstance(expression, _Believed):
             return self._by_rows(expression, lambda _: expression.value)
+        if isinstance(expression, Derivative) and any(isinstance(p, NamedFactor | Vector) for p in walk(expression)):
+            raise SymbnError("a derivative of a name or a vector cannot be checked")
         if isinstance(expression, NamedFactor):
             return self._by_rows(expression, lambda row: self._defined(self.cell(expression, row)))
         if isinstance(expression, Probability) and (
@@ -212,7 +214,7 @@ class Ledger(Tabulator):
         def put(part: Expression, depth: int) -> Expression:
             if part not in done:
                 done[part] = part  # A value that is given in terms of itself stays true.
-                if not isinstance(part, Probability | NamedFactor) and part not in self.held:
+                if not isinstance(part, Probability | NamedFactor | Derivative) and part not in self.held:
                     done[part] = mapped(part, lambda operand: put(operand, depth + 1))
                 elif depth < limits.NESTING // 2:
                     values = [at(part, row, depth) for row in self.rows(part)]

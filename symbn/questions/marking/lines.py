@@ -24,6 +24,8 @@ _GAP = "    "
 _PAGE: Rewrites = {
     # A paragraph of conditions on letters claims nothing. Here, as below, every line keeps its number.
     r"(?m)^Undefined where (?:(?!P\().|\n(?=.)){1,400}?\.$": lambda found: "\n" * found[0].count("\n"),
+    # A vector in < and > that is wrapped
+    r"(?<=\s)<(?=\S)((?:[^<>=\n]+\n){1,60}[^<>=\n]+)(?<=\S)>(?!\S)": r"⟨\1⟩",
     # A fraction drawn over three lines, with the relation beside its numerator, or else beside its bar.
     rf"([=≈∝])({_SIDE})\n +[-─]{{3,}} *\n +({_SIDE})": r"\1(\2\n) /\n(\3)",
     rf"(?m)^ ++({_SIDE})\n(.*[=≈∝] *)[-─]{{3,}}(.*)\n +({_SIDE})$": r"\n\2(\1) / (\4)\3\n",
@@ -36,7 +38,7 @@ _LAYOUT: Rewrites = {
     rf"\\(?:begin|end|setlength|renewcommand|usepackage|documentclass)(?:\[[^]]*\]|\{{{_BRACED}\}})+": " ",
     rf"\\(?:label|tag|ref|eqref|[vh]space|title|author|date|cite)\*?\{{{_BRACED}\}}|\\item\b(?:\[[^]]*\])?": "",
     # Those that have none, and bars and ticks
-    r"\{\\raggedright |\\par\}|`|[█-▏✓✔]": "",
+    r"\{\\raggedright |\\par\}|</?strong>|`|[█-▏✓✔]": "",
     r"\\(?:noindent|par|newline|hline|[a-z]+rule|[a-z]+skip|nonumber|notag|boldmath)\b ?": "",
     # Headings and emphasis, which leave their text. A ** between two operands is a power.
     r"\\(?:sub)*section\*?\{(.*?)\}?$": r" \1 ",
@@ -112,7 +114,8 @@ def plain_lines(model: Model, text: str) -> Iterator[tuple[int, str]]:
     r"""Each line with its number in the text. LaTeX's \\ makes several of one."""
     if re.search(r"\\[a-z]{2}", text):
         text = re.sub(r"(?<![\\\d])%.*", "", text)  # LaTeX's comments
-    spellings = {**_names(model, text), **_SPELLINGS, **({} if "x" in model.letters else _X_AS_TIMES)}
+    has_x = "x" in {*model.letters, *own_letters(text)}
+    spellings = {**_names(model, text), **_SPELLINGS, **({} if has_x else _X_AS_TIMES)}
     for number, typed in enumerate(rewritten(text, _PAGE).split("\n"), 1):
         check_time()
         if not typed.strip():
@@ -121,6 +124,12 @@ def plain_lines(model: Model, text: str) -> Iterator[tuple[int, str]]:
         for piece in re.split(r"\\\\(?:\[\w+\])?", rewritten(typed, _LAYOUT).rstrip().removesuffix("\\\\")):
             # The thin space makes every line pass for LaTeX, as one with only braces would not.
             yield number, rewritten(without_latex(piece + r"\!").rstrip(), spellings)
+
+
+def own_letters(text: str) -> set[str]:
+    """Those that the script brings in, as in `Let x = P(b)`, `let P(b) = x` and `let x be the prior`."""
+    found = re.findall(r"\b[Ll]et \W?(?:([b-z])\W* ?(?:=|be\b|denote)|P\([^()]*\) ?= ?([b-z])\b)", text)
+    return {first or second for first, second in found}
 
 
 def _names(model: Model, text: str) -> Rewrites:

@@ -26,7 +26,16 @@ from symbn.model.events import EACH, Soft
 from symbn.model.expressions import ONE, free_indices, quotient, run, settings_in, substituted, walk
 from symbn.model.gates import with_gate
 from symbn.model.model import Model
-from symbn.model.questions import NO_CLAUSES, Expression, Index, NamedFactor, Normaliser, Number, Probability, Sum
+from symbn.model.questions import (
+    NO_CLAUSES,
+    Expression,
+    Index,
+    NamedFactor,
+    Normaliser,
+    Number,
+    Probability,
+    Sum,
+)
 from symbn.model.soft import with_reports
 from symbn.model.sums import pulled_out
 from symbn.questions.dispatch import known, solve
@@ -36,6 +45,7 @@ from symbn.questions.marking.chains import ChainLink, WrittenChain, chains, head
 from symbn.questions.marking.ledger import Held, Ledger, has_decimals, is_numbers, is_plain
 from symbn.questions.marking.reading import ScriptReader, with_count
 from symbn.questions.marking.steps import WrittenStep, judge, shown
+from symbn.questions.marking.suppositions import StepSides, Suppositions
 from symbn.questions.sums.grids import true_row
 
 _ORDERINGS = {"<": lt, ">": gt, "<=": le, "≤": le, ">=": ge, "≥": ge, "!=": ne, "≠": ne}
@@ -71,12 +81,12 @@ def mark(model: Model, text: str) -> MarkingAnswer:
         found = chains(model := _with_events(model, text), text)
         settings = Settings(resources=Resources(seconds=limits.SCRIPT_SECONDS))
         problem = pose(model := _unrolled(model, found), NO_CLAUSES, settings)
-        if heading := heading_clauses(model, text):
+        if heading := heading_clauses(model, text, found):
             with suppress(SymbnError):  # Then its lines are marked as any others.
                 problem, each = _under(heading, model, problem)
                 marks, model = dict.fromkeys(heading.lines, each), replace(model, tables=problem.lettered.tables)
                 found = chains(model, "\n".join("" if at in marks else line for at, line in enumerate(lines, 1)))
-        marker = _Marker(model, problem)
+        marker = _Marker(model, problem, Suppositions(model, text))
         for chain, following in zip(found, [*found[1:], None], strict=False):
             for link, each in marker.marks(chain, is_title=bool(following and (following.labels or chain is found[0]))):
                 marks |= {at: max(marks.get(at, each), each, key=_badness) for at in link.lines}
@@ -128,16 +138,19 @@ def _open_binomial(chain: WrittenChain) -> re.Match[str] | None:
 class _Marker:
     """Marks a script's chains in order, since each may use what those before it have defined or claimed."""
 
-    def __init__(self, model: Model, problem: Problem) -> None:
+    def __init__(self, model: Model, problem: Problem, suppositions: Suppositions) -> None:
         self.model, self.reader, self.ledger = model, ScriptReader(model), Ledger(problem)
         self.observed: set[int] = set()
         self.tabled: Expression | None = None
         """The formula that the latest row was a cell of."""
         self.last_row = -1
+        self.suppositions = suppositions
 
     def marks(self, chain: WrittenChain, is_title: bool) -> Iterator[tuple[ChainLink, Mark]]:
         """The marks of a chain's links. A link may get several, or none if it claims nothing."""
         first, *others = chain.links
+        if chain.retracts:
+            self.suppositions.supposed.clear()
         equation = f"{first.text} {others[0].relation} {others[0].text}" if len(others) == 1 else None
         is_every_marginal = not others and re.match(r"P\(\{?\*", first.text)
         if is_every_marginal or (equation and self._is_event(equation)):
@@ -170,7 +183,7 @@ class _Marker:
             try:
                 proportional |= link.relation == "∝"
                 if link.relation == "⊥":
-                    yield link, self._independence(link.text)
+                    yield link, self.suppositions.excused(chain, self._independence(link.text), None)
                     continue
                 written = self.reader.read(link.text, head, is_head=link is first and bool(others))
                 if link is first and chain.labels:
@@ -188,15 +201,17 @@ class _Marker:
                         yield from ((link, each) for each in self._alone(chain, written, is_title))
                     continue
                 stated = self.reader.resolved(written)
+                sides = StepSides(head, previous[0] if previous else head, written)
                 if link.relation in _ORDERINGS:
-                    mark = self._ordering(previous[0] if previous else head, link.relation, stated)
+                    mark = self._ordering(sides.before, link.relation, stated)
                     head, previous = stated, []
                 else:
-                    is_cut = bool(re.search(r"\d(?:\.\.\.|…)", link.text))
-                    is_rough = link.relation == "≈"
-                    step = WrittenStep(head, written, stated, previous, mark.is_mistake, proportional, is_cut, is_rough)
+                    # A bound is rounded to its safe side.
+                    is_cut = bool(re.search(r"\d(?:\.\.\.|…)", link.text)) or chain.stance == "wanted"
+                    how = proportional, is_cut, link.relation == "≈", chain.stance in ("asked", "wanted")
+                    step = WrittenStep(head, written, stated, previous, mark.is_mistake, *how)
                     mark, previous = judge(self.ledger, step)
-                yield from [(first, Mark("right")), (link, mark)]
+                yield from [(first, Mark("right")), (link, self.suppositions.excused(chain, mark, sides))]
             except SymbnError as error:
                 check_time()
                 if link is first and not chain.labels:

@@ -48,13 +48,15 @@ class ScriptReader(Algebra):
         self.editions: dict[str, Letter] = {}
         self._evidence: Actions = ()
         self._serials = count()
+        self._normalisers = {"α", "alpha", "Z"}
+        """With those of the `_CONSTANTS` that the script has used so."""
         self.head: Expression | None = None
         """The left side of the chain, which gives a vector its variables."""
 
     def read(self, text: str, head: Expression | None = None, *, is_head: bool = False) -> Expression:
         """On the left side of a chain, a word that is nothing else names a number."""
         text = rewritten(text, self._shorthands())
-        is_name = is_head and re.fullmatch(r"(?!\d)\w+", text) and text not in ("α", "alpha", "Z", *_CONSTANTS)
+        is_name = is_head and re.fullmatch(r"(?!\d)\w+", text) and text not in self._normalisers
         if is_name and self._letter_named(text) is None and self.words.variable(text) is None:
             return self.factor(text)
         text = rewritten(text, self._book_notation())
@@ -172,6 +174,7 @@ class ScriptReader(Algebra):
             if (factor := self.factor(node.text)).name in self.editions:
                 return factor
             if node.text in _CONSTANTS:
+                self._normalisers.add(node.text)
                 return Normaliser()
             if not node.text.startswith(("θ_", "theta_")):
                 raise node.error(f"{node.text} has not been defined")

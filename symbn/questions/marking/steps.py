@@ -48,6 +48,8 @@ class WrittenStep(NamedTuple):
     """Whether its numbers end in dots, as 0.2841… does."""
     rough: bool
     """Whether its own sign is ≈."""
+    posed: bool
+    """Whether it is only asked, so that nothing later can follow from it."""
 
     @property
     def unscaled(self) -> Expression | None:
@@ -75,7 +77,8 @@ def judge(ledger: Ledger, step: WrittenStep) -> tuple[Mark, list[Expression]]:
         ledger.note_table(step.unscaled or step.stated)
     if not mark.is_mistake:
         ledger.notice(reading)
-    ledger.hold(step.head, reading, mark.is_mistake)
+    if not (step.posed and mark.is_mistake):
+        ledger.hold(step.head, reading, mark.is_mistake)
     if step.stated != step.written and step.stated in readings:
         return mark, [reading, step.stated]
     return mark, [reading]

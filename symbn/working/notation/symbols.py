@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from symbn.document.blocks import Inline
-from symbn.document.math import Math, Name, big, fenced, joined, row, sub, sup
+from symbn.document.math import BigSign, Math, Name, big, fenced, joined, row, sub, sup
 from symbn.model import questions as q
 from symbn.model.events import EACH
 from symbn.model.model import Model
@@ -105,12 +105,14 @@ class SymbolNotation(Struct, frozen=True):
         *parents, child = self.values(zip(self.model.families[entry.variable], entry.cell, strict=True))
         return sub("θ", row(child, "|", joined(",", parents)) if parents else child)
 
-    def sums(self, variables: Iterable[int], observed: Mapping[int, Sequence[int]] = {}) -> list[Math]:
+    def sums(
+        self, variables: Iterable[int], observed: Mapping[int, Sequence[int]] = {}, sign: BigSign = "Σ"
+    ) -> list[Math]:
         """Σ_e Σ_a, as the first factors of a product. Where the evidence allows only some states, it names them."""
         return [
-            big("Σ", row(self.index(v), "∈", self._states(v, observed[v])))
+            big(sign, row(self.index(v), "∈", self._states(v, observed[v])))
             if v in observed and len(observed[v]) < self.model.sizes[v]
-            else big("Σ", self.index(v))
+            else big(sign, self.index(v))
             for v in variables
         ]
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from symbn.document.blocks import Block, Equations, Heading, Inline, Line, NumberedStep, Paragraph, Styled, Tabular
 from symbn.document.math import Math, row
-from symbn.model.events import conjuncts
-from symbn.model.expressions import leaves, powers, quotient, substituted
+from symbn.model.events import ALWAYS, conjuncts
+from symbn.model.expressions import free_indices, leaves, powers, quotient, substituted
 from symbn.model.questions import Equation, Expression, Normaliser, Operation, Probability
 from symbn.model.table import Entry
 from symbn.questions.checking import Holds
@@ -120,7 +120,8 @@ def _as_compared(result: Identity) -> Sides:
     """With α before each side that is normalised for the comparison, and is not so already."""
 
     def scaled(side: Expression) -> Expression:
-        is_whole = isinstance(side, Probability) and len(conjuncts(side.event)) == len(result.over)
+        asked = side.event if isinstance(side, Probability) else ALWAYS
+        is_whole = len(conjuncts(asked)) == len(result.over) and {*free_indices(Probability(asked))} == {*result.over}
         return side if not result.over or is_whole else quotient([(Normaliser(), 1), *powers(side)])
 
     return scaled(result.sides[0]), scaled(result.sides[1])

@@ -61,9 +61,8 @@ class MaxFactors(Factors, frozen=True):
         return {variable for step in self.plan.steps if step.maximise for variable in step.eliminated}
 
     def sums(self, variables: Iterable[int]) -> list[Math]:
-        listed = list(variables)
-        pairs = zip(listed, super().sums(listed), strict=True)
-        return [big("max", self.write.index(v)) if v in self.maximised else sign for v, sign in pairs]
+        observed = self.selection.observed
+        return [self.write.sums([v], observed, "max" if v in self.maximised else "Σ")[0] for v in variables]
 
     def substituted(self, step: Step, world: World) -> Shown:
         return (max_of_products if step.maximise else sum_of_products)(self.products(step, world))
@@ -92,6 +91,9 @@ def _answer(result: Maximisation, write: Notation) -> Iterator[Block]:
         yield Paragraph(("The most probable is ", _assignment(write, first), "."))
     given = briefly(write.evidence(result.question.given, result.question.actions))
     yield equation(write, write.p(_best(result, write), given), result.value)
+    if write.model.reports and not result.sum_product.selection.cancelled:  # A note speaks of its scale.
+        seen, done = briefly(write.events(result.question.given)), write.done(result.question.actions)
+        yield equation(write, write.p(_best(result, write) + seen, done), result.maximum.value)
     if result.tied > 1:
         which = "The others" if len(others) > 1 else "The other"
         which = which if len(result.best) == result.tied else f"{len(others)} of the others"

@@ -18,7 +18,7 @@ from symbn.questions.explaining import by_cells, charts, undefined_blocks
 from symbn.questions.probability.explain.normalising import dividing, normalising_lines, totals
 from symbn.questions.probability.posterior import Posterior, Summation, axes_of
 from symbn.working import conditioning, derivation
-from symbn.working.conditioning import LeftSide, joint_of, ruled_out
+from symbn.working.conditioning import LeftSide, indicators, joint_of, ruled_out
 from symbn.working.definitions import definition_steps, in_pieces
 from symbn.working.elimination import abridged, largest_factor, operations, work_table
 from symbn.working.factors import EXAM_TABLES, Factors, World, argument, table_term
@@ -127,10 +127,11 @@ def _goals(question: Probability, factors: Factors) -> tuple[Line, LeftSide, Lef
     joint = joint_of(write, selection, question.actions, selection.keep)
     before = conditioning.normalised_goal(write, conditional, joint, cancelled=False)
     after = conditioning.normalised_goal(write, conditional, joint, cancelled=bool(selection.cancelled))
-    if write.style.notation != "plain":
-        return before.line([joint]), before, after
-    evidence = joint_of(write, selection, question.actions, question.each)
-    return Line(conditional, "=", ratio(joint, evidence)), before, after
+    definition = before.line([joint])
+    if write.style.notation == "plain":
+        definition = Line(conditional, "=", ratio(joint, joint_of(write, selection, question.actions, question.each)))
+    only = indicators(write, selection)
+    return definition, before._replace(indicators=only), after._replace(indicators=only)
 
 
 def _normalised(problem: Problem, result: Posterior, factors: Factors) -> Iterator[Block]:
@@ -183,7 +184,8 @@ def _ratio_of_sums(result: Posterior, factors: Factors, variables: Sequence[int]
         terms = [table_term(write, v, known, bound) for v in variables]
         if as_joint:
             terms = [write.p(argument(write, v, known, bound) for v in variables)]
-        sides.append(side_by_side(*write.sums(bound, selection.observed), *terms))
+        only = () if sides or _as_asked(result, factors)[1] else indicators(write, selection)
+        sides.append(side_by_side(*only, *write.sums(bound, selection.observed), *terms))
     return ratio(*sides)
 
 
@@ -200,14 +202,16 @@ def _normalised_line(result: Posterior, factors: Factors) -> Line:
     at_states = replace(factors, selection=selection._replace(states={**selection.states, **asked}))
     total = replace(last, eliminated=(*_normalised_over(result.question, factors), *last.eliminated))
     above, below = derivation.last_product(at_states), abridged(factors, factors.summed(total))
-    return Line(left, "=", ratio(side_by_side(*above), side_by_side(*below)))
+    only = () if asked else indicators(factors.write, selection)
+    return Line(left, "=", ratio(side_by_side(*only, *above), side_by_side(*below)))
 
 
 def _direct(
     problem: Problem, result: Posterior, factors: Factors, summation: Summation, left: Math, verb: str
 ) -> Iterator[Block]:
     """A sum of products that is not divided by anything."""
-    write, selection, goal = factors.write, factors.selection, LeftSide(left)
+    write, selection = factors.write, factors.selection
+    goal = LeftSide(left, indicators=indicators(write, selection))
     joint = joint_of(write, selection, result.question.actions, selection.keep)
     lead = [Line(left, "=", joint)] if result.model.gates and joint != left else []
     summed = ", and sum over the other variables" if factors.hidden or conditioning.barren(selection) else ""
@@ -270,7 +274,7 @@ def _expression(problem: Problem, result: Posterior, write: Notation) -> Iterato
         yield from factored(problem.model, result, plans)
     else:
         for factors, goal in zip(plans, goals, strict=True):
-            yield from _unevaluated(result, factors, goal)
+            yield from _unevaluated(result, factors, goal._replace(indicators=indicators(write, factors.selection)))
     if not write.style.working:
         yield from conditioning.gate_meanings(write)
         if not large and any(factors.hidden for factors in plans):

@@ -5,13 +5,18 @@ from collections.abc import Iterator
 from symbn.algebra.formula import Exact, Formula, letter
 from symbn.algebra.functions import derivative, hyperbola, parts, whole_parts
 from symbn.document.blocks import Block, Conclusion, Heading, NumberedStep, Paragraph, chain
-from symbn.document.math import Math, Name, fenced, joined, ratio, row, sup
+from symbn.document.math import Math, fenced, joined, ratio, row, sup
 from symbn.model.questions import Derivative
 from symbn.questions.dispatch import Solved
 from symbn.questions.explaining import undefined_blocks
 from symbn.questions.sensitivity.derivative import Derived, Differentiation
 from symbn.questions.sensitivity.explain.charts import function_chart
-from symbn.questions.sensitivity.explain.functions import formula_lines, function_steps, hyperbola_math
+from symbn.questions.sensitivity.explain.functions import (
+    coefficient_names,
+    formula_lines,
+    function_steps,
+    hyperbola_math,
+)
 from symbn.questions.sensitivity.function import SensitivityFunction
 from symbn.working.brackets import bracketed, times
 from symbn.working.charts import figures
@@ -55,13 +60,12 @@ def _differentiation(write: Notation, left: Math, step: Differentiation) -> Numb
     sentence = ("Differentiate by ", x, ", with the quotient rule.")
     if sum(before.terms) > _TERMS_IN_THE_RULE:
         return NumberedStep(sentence, (chain(left, number(after)),))
-    # The general form has letters of its own.
-    if set("abcd") & set(before.letters) or (coefficients := hyperbola(before, name)) is None:
+    if (coefficients := hyperbola(before, name)) is None:
         top, bottom = whole_parts(before)
         worked = _rule(write, derivative(top, name), bottom, top, derivative(bottom, name), number(bottom))
         return NumberedStep(sentence, (chain(left, worked, number(after)),))
-    curve, general = hyperbola_math(x)
-    values = joined(",", (row(Name(n), "=", number(v)) for n, v in zip("abcd", coefficients, strict=True)))
+    curve, general = hyperbola_math(write, x)
+    values = joined(",", (row(n, "=", number(v)) for n, v in zip(coefficient_names(write), coefficients, strict=True)))
     form = Paragraph(("It has the form ", curve, ", with ", values, "."))
     first, second, third, fourth = coefficients
     worked = _rule(write, first, fourth, second, third, number(third * letter(name) + fourth))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from symbn.document.blocks import Block, Conclusion, Equations, Heading, Line, NumberedStep
-from symbn.document.math import Math, Name, Word, call, fenced, product, ratio, row, sup
+from symbn.document.math import Math, Name, Word, call, fenced, product, ratio, row, sub, sup
 from symbn.engine.problem import Problem
 from symbn.model.questions import Expression, Unknown
 from symbn.model.table import Entry
@@ -44,9 +44,16 @@ def candidate_math(write: Notation, candidates: Candidates, unknown: Unknown) ->
     return conditional(Word("weight" if cause else "leak"), [effect], cause)
 
 
-def hyperbola_math(x: Math) -> tuple[Math, Math]:
+def coefficient_names(write: Notation) -> list[Math]:
+    """a, b, c and d, unless one of them has a meaning in the network."""
+    is_free = all(write.unused(name, "") for name in "abcd")
+    letter = write.unused("k", "u", "v", "κ")
+    return [Name(name) if is_free else sub(Name(letter), at) for at, name in enumerate("abcd", 1)]
+
+
+def hyperbola_math(write: Notation, x: Math) -> tuple[Math, Math]:
     """(ax + b)/(cx + d), and its derivative."""
-    a, b, c, d = map(Name, "abcd")
+    a, b, c, d = coefficient_names(write)
     below = row(product(c, x), "+", d)
     slope = ratio(row(product(a, d), "-", product(b, c)), sup(fenced(below), 2))
     return ratio(row(product(a, x), "+", b), below), slope

@@ -16,7 +16,12 @@ from symbn.questions.sensitivity.candidates import Candidates
 from symbn.questions.sensitivity.curves import CurveEffect
 from symbn.questions.sensitivity.effect import Effect
 from symbn.questions.sensitivity.explain.charts import ranking_chart
-from symbn.questions.sensitivity.explain.functions import candidate_math, covariation_rule, hyperbola_math
+from symbn.questions.sensitivity.explain.functions import (
+    candidate_math,
+    coefficient_names,
+    covariation_rule,
+    hyperbola_math,
+)
 from symbn.questions.sensitivity.ranking import SHOWN, Ranked, Ranking
 from symbn.working.charts import figures
 from symbn.working.notation import Notation
@@ -116,15 +121,15 @@ def _working(write: Notation, result: Ranking, ranked: list[Ranked]) -> Iterator
 
 
 def _by_passes(write: Notation, result: Ranking, entries: list[Ranked]) -> Iterator[Block]:
-    (curve, quotient), rule = hyperbola_math(Name("x")), covariation_rule(result.problem)
+    (curve, quotient), rule = hyperbola_math(write, Name("x")), covariation_rule(result.problem)
     text = f"Let one entry be x, and the others in its row {rule}. The joint is linear in x, so a probability is"
     yield NumberedStep(text, formula=curve)
     if outside := [v for v in result.screen.layout.outside if v not in result.candidates.owners]:
         reason = ": they sum to 1, cancel, or are cut by do."
         yield NumberedStep(("Leave out the tables of ", write.named(outside), reason))
-    text = "One pass back through the elimination gives every entry's coefficients, scaled so that cx + d is now 1."
+    text = "One pass back through the elimination gives every entry's coefficients, with the denominator now 1."
     coefficients = [(unknown, (h.a, h.b, h.c, h.d)) for unknown, h in result.hyperbolas(entries)]
-    yield NumberedStep(text, _table(write, result, list(map(Name, "abcd")), coefficients))
+    yield NumberedStep(text, _table(write, result, coefficient_names(write), coefficients))
     chain = "" if isinstance(result.question.of, Probability) else " The chain rule carries that through the formula."
     yield NumberedStep(("By the quotient rule the derivative is ", quotient, f".{chain}"))
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import count, pairwise
 
 from symbn.algebra.formula import Formula
 from symbn.algebra.functions import parts, whole_parts
 from symbn.algebra.refined import Refined
-from symbn.algebra.roots import Real
-from symbn.document.blocks import Block, Conclusion, Equations, Heading, Line, NumberedStep, Paragraph, bullets
+from symbn.algebra.regions import Span, sign_changes
+from symbn.algebra.roots import Real, ascending, between, sign_at
+from symbn.document.blocks import Block, Conclusion, Equations, Heading, Inline, Line, NumberedStep, Paragraph, bullets
 from symbn.document.figures import Chart
 from symbn.document.math import Math, Word, joined, row
 from symbn.model.expressions import fold
@@ -18,6 +20,7 @@ from symbn.questions.sensitivity.solving import SolutionSet
 from symbn.working import charts
 from symbn.working.notation import RELATION_SIGNS, Notation
 from symbn.working.reals import defining, is_short, near, real_line, span_math
+from symbn.working.results import short
 from symbn.working.style import Style
 
 
@@ -68,7 +71,21 @@ def _working(result: SolutionSet, write: Notation, unknown: Math) -> Iterator[Bl
     if relation != "=":
         poles = any(isinstance(parts(formula)[1], Formula) for _, formula in function.pieces)
         places = "a root or a pole" if poles else "a root"
-        yield NumberedStep(f"The sign can change only at {places}, so test one value between each two.")
+        sentence = f"The sign can change only at {places}, so test one value between each two."
+        yield NumberedStep(sentence, (bullets(_tests(result, write, unknown)),))
+
+
+def _tests(result: SolutionSet, write: Notation, unknown: Math) -> Iterator[Inline]:
+    """The sign of the one side in each stretch, at a number that is easy to put in."""
+    pieces, domain = result.function.pieces, result.domain
+    cuts = sign_changes(formula for _, formula in pieces) + [x for span, _ in pieces for x in span[:2] if x is not None]
+    inner = [cut for cut in ascending(cuts) if domain._replace(closed=(False, False)).holds(cut)]
+    for low, high in pairwise([domain.low, *inner, domain.high]):
+        middle, stretch = between(low, high), Span(low, high, (False, False))
+        x = next(x for x in (round(middle, places) for places in count()) if stretch.holds(x))
+        for sign in [sign_at(formula, x) for span, formula in pieces if span.holds(x)][:1]:
+            side = row(short(write, result.function.expression), "=><"[sign or 0], 0)
+            yield "At ", row(unknown, "=", write.number(x)), ", ", side, "."
 
 
 def _answer(result: SolutionSet, write: Notation, unknown: Math) -> Iterator[Block]:
