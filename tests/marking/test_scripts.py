@@ -103,6 +103,7 @@ def test_the_kind_of_a_slip(text, slip, words):
         ("burglary", "P(j, m) ≠ P(j) P(m)\nP(b, e) ≠ P(b) P(e)\n0.2 = 0.6, which is false", "right wrong unread"),
         ("burglary", "If they were independent, P(j, m) = P(j) P(m).\nP(j) = 0.3", "unread wrong"),
         ("burglary", "We arrive at P(j) = 0.3.\nWhat we want is P(m) = 0.3", "wrong wrong"),
+        ("burglary", "0.515455/0.639091 ≈ 0.806543\n0.515455/0.639091 ≈ 0.8066", "rounded wrong"),
         ("burglary", "Assuming independence, P(j, m) = P(j) P(m)", "wrong"),
         ("burglary", "P(B | j) = c P(j | B) P(B)\nc = 25", "right wrong"),
         ("burglary", "f(A) = P(j | A)\ndiff(f(a), P(b)) = 1", "right unread"),

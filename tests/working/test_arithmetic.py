@@ -134,10 +134,11 @@ def function_of(network, entry, x):
 def test_the_tables_of_a_sensitivity_describe_the_true_curves(seed):
     network = loop(seed)
     text = working(network, "sensitivity(P(b | d))")
-    tables = table(text, "entry", "a"), table(text, "entry", "second"), table(text, "entry", "now")
+    tables = table(text, "entry", "k₁"), table(text, "entry", "second"), table(text, "entry", "now")
     assert len(tables[0]) >= 15
     for coefficients, slopes, ranked in list(zip(*tables, strict=False))[:15]:
-        entry, now, (a, b, c, d) = ranked["entry"], float(ranked["now"]), (float(coefficients[k]) for k in "abcd")
+        entry, now = ranked["entry"], float(ranked["now"])
+        a, b, c, d = (float(coefficients[f"k{at}"]) for at in "₁₂₃₄")
         assert coefficients["entry"] == slopes["entry"] == entry
         assert now == float(truth(network, entry))
         assert c * now + d == pytest.approx(1, abs=2e-3)

@@ -28,7 +28,7 @@ def test_the_normaliser_is_not_a_letter_of_the_network(letter):
 def test_no_symbol_has_two_meanings():
     assert "= η ⟨0.9, α⟩" in derived(CHAIN, "P(X[1] | Y[1])")
     assert "ν(T) = π ν(T) + 0.2 ν(F)" in derived(CHAIN, "P(X[inf])")
-    assert "= (0 × (10 c + 1) − 1 × 10) / (10 c + 1)²" in derived(TEST.format("c"), "diff(P(d | t), c)")
+    assert "(k₁ c + k₂) / (k₃ c + k₄)" in derived(TEST.format("c"), "diff(P(d | t), c)")
 
 
 def test_a_rounded_sum_is_not_equal_to_its_exact_value():
@@ -70,3 +70,8 @@ def test_a_mean_is_marked_against_its_own_left_side(total, wrong):
 def test_a_derivative_is_marked(slope, wrong):
     marked = symbn.parse(TEST.format("q")).mark(f"∂P(t)/∂q = {slope}")
     assert (marked.first_wrong, marked.first_unread) == (wrong, None)
+
+
+def test_the_joint_probability_that_a_note_speaks_of_is_shown():
+    text = str(symbn.parse("P(A) = 0.3; P(B | A) = 0.5; P(B | ~A) = 0.1").ask("MAP(A | B ~ (0.8, 0.2))"))
+    assert "P(¬a, B ~ (0.8, 0.2)) = 91/500" in text  # 0.7 × (0.1 × 0.8 + 0.9 × 0.2)

@@ -60,7 +60,7 @@ _COLUMN_TITLES = re.compile(r"^[^=≈∝]*P□+[ |]{2,}(?:α|\\?alpha)? *P□[^=
 _ENDS_OPEN = re.compile(rf"(?:[+−×*·/=≈∝]|= (?:α|alpha)[′']*|[\d)] ?-|{_BIG_OPERATOR}(?:\{{[^{{}}]*\}})?)$")
 _ENDS_IN_OPERAND = re.compile(r"(?:[\d)\]}⟩₀-₉]|(?:θ|theta)_\w+|[-−+×*=\d)] +(?:[a-z] +)*[a-z])$")
 _STARTS_WITH_OPERATOR = re.compile(r"[+−×·/{]\s*[\d.(P\\]|[+−×·/] |[-*] (?!.*[=a-z]{3})")
-_STARTS_WITH_OPERAND = re.compile(rf"[\d.(\[⟨θ]|theta_|[ghm][\d_₀-₉]*\(|{_FORMULA.pattern}|{_FACTOR}")
+_STARTS_WITH_OPERAND = re.compile(rf"[\d.(\[⟨θ]|theta_|(?:[ghm][\d_₀-₉]*|[A-Z]\w*)\(|{_FORMULA.pattern}|{_FACTOR}")
 
 
 class ChainLink(NamedTuple):

@@ -14,7 +14,7 @@ _ASKING = re.compile(
     r"|\b(?:if\b[^.]*(?:independent|⊥|were)|independen\w+ (?:means|requires))[^.]*$"
 )
 _WANTING = re.compile(
-    rf"(?i)(?:{_START}(?:for|at|min|max|nearest|try|set|(?-i:Where))"
+    rf"(?i)(?:{_START}(?:for|at|min|max|nearest|just past|try|set|(?-i:Where))"
     rf"|\b(?:iff?|when|unless|solv(?:e|ing)|tune|needs?|wants?|requires?|must have|would have|setting)){_FILLER}"
 )
 _DOUBTING = re.compile(

@@ -155,6 +155,8 @@ def _verdict(ledger: Ledger, step: WrittenStep, readings: Sequence[Expression]) 
             return "right", reading
     if _is_near_fraction(ledger, step, head):
         return "right", step.written
+    if step.rough and is_numbers(head) and not is_plain(head) and ledger.near(head, readings[0]):
+        return "rounded", readings[0]
     for mistakes in False, True:
         finding: Finding = "follows" if mistakes else "rounded"
         targets = _targets(ledger, step, mistakes)

@@ -184,7 +184,7 @@ def _ratio_of_sums(result: Posterior, factors: Factors, variables: Sequence[int]
         terms = [table_term(write, v, known, bound) for v in variables]
         if as_joint:
             terms = [write.p(argument(write, v, known, bound) for v in variables)]
-        only = () if sides or _as_asked(result, factors)[1] else indicators(write, selection)
+        only = () if bound is not hidden or _as_asked(result, factors)[1] else indicators(write, selection)
         sides.append(side_by_side(*only, *write.sums(bound, selection.observed), *terms))
     return ratio(*sides)
 
