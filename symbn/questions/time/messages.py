@@ -16,7 +16,7 @@ from symbn.questions.probability.posterior import Posterior, posterior
 from symbn.questions.time import chain as c
 from symbn.questions.time.chain import Chain, Matrix, Vector
 
-_SLICES_WORKED = 12
+SLICES_WORKED = 12
 _OBSERVATIONS_WORKED = 4
 
 
@@ -64,12 +64,12 @@ class Filtered(Retold[Posterior], frozen=True):
     """P(what is asked | state), unless the state is what is asked."""
 
 
-def messages(problem: Problem, question: Probability, full: bool = False) -> Filtered:
+def messages(problem: Problem, question: Probability, most: int = SLICES_WORKED) -> Filtered:
     answer, chain = posterior(problem.without_working(), question), c.hidden_markov(problem.model, question.given)
     assert chain is not None
     asked = {*question.over, *variables_of(question.event)}
     time = chain.slice_of(asked)
-    passes = forward_backward(problem, chain, [time], full)
+    passes = forward_backward(problem, chain, [time], most)
     belief = passes.forward[-1].after
     if passes.backward:
         belief = c.normalised(c.times(belief, passes.backward[-1].message))
@@ -79,17 +79,17 @@ def messages(problem: Problem, question: Probability, full: bool = False) -> Fil
     return Filtered(answer, passes, belief, reading)
 
 
-def forward_backward(problem: Problem, chain: Chain, asked: Collection[int], full: bool) -> Passes:
-    ahead, back = forward(problem, chain, min(asked), max(asked), full), _backward(problem, chain, min(asked), full)
+def forward_backward(problem: Problem, chain: Chain, asked: Collection[int], most: int) -> Passes:
+    ahead, back = forward(problem, chain, min(asked), max(asked), most), _backward(problem, chain, min(asked), most)
     return Passes(chain, asked, list(ahead), list(back))
 
 
-def worked(slices: range, full: bool) -> Sequence[int]:
-    """The slices whose arithmetic is shown: of a long run, the first few and the last, unless it is wanted in full."""
-    return slices if full or len(slices) <= _SLICES_WORKED else [*slices[:3], slices[-1]]
+def worked(slices: range, most: int) -> Sequence[int]:
+    """The slices whose arithmetic is shown: of a run of more than `most`, the first few and the last."""
+    return slices if len(slices) <= most else [*slices[:3], slices[-1]]
 
 
-def forward(problem: Problem, chain: Chain, needed: int, last: int, full: bool) -> Iterator[ForwardStep]:
+def forward(problem: Problem, chain: Chain, needed: int, last: int, most: int) -> Iterator[ForwardStep]:
     """f = α P(e | X) Σ_x P(X | x) f(x), from the first slice, or from an observed one before those `needed`."""
     known = {variable for variable, _ in fixed_by(chain.given)}
     settled = (time for time in range(needed - 1, chain.first - 1, -1) if known.issuperset(chain.state(time)))
@@ -100,7 +100,7 @@ def forward(problem: Problem, chain: Chain, needed: int, last: int, full: bool) 
         belief = c.entries(problem, chain.model, observed)
         yield ForwardStep(start, belief, None, belief, ALWAYS, None, belief, is_observed=True)
         reached = start
-    for time in worked(range(reached + 1, last + 1), full):
+    for time in worked(range(reached + 1, last + 1), most):
         transition, seen = None, chain.seen(time, time)
         if time == chain.first or reached < time - 1:
             state, earlier = chain.state(max(chain.first, time - 1)), chain.seen(end=time - 1)
@@ -123,11 +123,11 @@ def _separately(problem: Problem, chain: Chain, time: int, likelihood: Vector | 
     return each if reduce(c.times, each) == likelihood else []
 
 
-def _backward(problem: Problem, chain: Chain, asked: int, full: bool) -> Iterator[BackwardStep]:
+def _backward(problem: Problem, chain: Chain, asked: int, most: int) -> Iterator[BackwardStep]:
     """b(X) = Σ_x P(e | x) b(x) P(x | X), from the last evidence back to the asked slice."""
     later: Vector | None = None
     reached = chain.last
-    for time in worked(range(chain.last - 1, asked - 1, -1), full):
+    for time in worked(range(chain.last - 1, asked - 1, -1), most):
         transition, seen = c.transition(problem, chain, time + 1), chain.seen(time + 1, time + 1)
         if reached > time + 1:
             later = c.likelihood(problem, chain, time + 1, chain.seen(time + 2))

@@ -7,7 +7,7 @@ from symbn.questions.fields import Retold
 from symbn.questions.probability.marginals import AllMarginals, marginals
 from symbn.questions.time import Course
 from symbn.questions.time.chain import hidden_markov
-from symbn.questions.time.messages import Passes, forward_backward
+from symbn.questions.time.messages import SLICES_WORKED, Passes, forward_backward
 
 
 class Marginalised(Retold[AllMarginals], frozen=True):
@@ -22,7 +22,7 @@ def series(problem: Problem, question: Course) -> Marginalised:
     return Marginalised(found._replace(values={v: found.values[v] for v in question.over}), question, passes)
 
 
-def passes_for(problem: Problem, question: Course, full: bool = False) -> Passes | None:
+def passes_for(problem: Problem, question: Course, most: int = SLICES_WORKED) -> Passes | None:
     if not problem.settings.working or problem.model.template is None or question.actions:
         return None
     if (chain := hidden_markov(problem.model, question.given)) is None:
@@ -30,4 +30,4 @@ def passes_for(problem: Problem, question: Course, full: bool = False) -> Passes
     if any(v in chain.constants or chain.state(int(chain.time(v))) != (v,) for v in question.over):
         return None
     refuse_impossible(problem, question.given)
-    return forward_backward(problem, chain, {int(chain.time(variable)) for variable in question.over}, full)
+    return forward_backward(problem, chain, {int(chain.time(variable)) for variable in question.over}, most)

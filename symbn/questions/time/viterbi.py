@@ -12,7 +12,7 @@ from symbn.questions.most_probable import MostProbable
 from symbn.questions.most_probable.maximising import Maximisation, most_probable
 from symbn.questions.time import chain as c
 from symbn.questions.time.chain import Chain, Matrix, Vector
-from symbn.questions.time.messages import ForwardStep, forward, worked
+from symbn.questions.time.messages import SLICES_WORKED, ForwardStep, forward, worked
 
 
 class MaxStep(NamedTuple):
@@ -41,14 +41,14 @@ def greatest(values: Vector) -> Scalar:
     return max(value for value in values if isinstance(value, Numeric))
 
 
-def viterbi(problem: Problem, question: MostProbable, full: bool = False) -> LikeliestPath:
+def viterbi(problem: Problem, question: MostProbable, most: int = SLICES_WORKED) -> LikeliestPath:
     answer = most_probable(problem.without_working(), question)
     chain, exact = c.hidden_markov(problem.model, question.given), problem.exactly()
     assert chain is not None
     slices = [int(chain.time(variable)) for variable in answer.best[0] if variable in chain.model.moments]
-    start, steps = list(forward(exact, chain, min(slices), min(slices), full)), []
+    start, steps = list(forward(exact, chain, min(slices), min(slices), most)), []
     before, later = start[-1].after, range(min(slices) + 1, max(slices) + 1)
-    for time in later if len(worked(later, full)) == len(later) else later[:3]:
+    for time in later if len(worked(later, most)) == len(later) else later[:3]:
         transition, seen = c.transition(exact, chain, time), chain.seen(time, time)
         columns = [c.times(before, column) for column in zip(*transition, strict=True)]
         best, likelihood = list(map(greatest, columns)), c.likelihood(exact, chain, time, seen)

@@ -10,14 +10,15 @@ from symbn.questions.explaining import retold
 from symbn.questions.time import chain as c
 from symbn.questions.time.chain import Chain
 from symbn.questions.time.explain.vectors import evidence, indices, key, mixture, names, numbers, worked
-from symbn.questions.time.messages import BackwardStep, Filtered, ForwardStep, Passes, messages
+from symbn.questions.time.messages import SLICES_WORKED, BackwardStep, Filtered, ForwardStep, Passes, messages
 from symbn.working.factors import Shown, combined
 from symbn.working.notation import Notation
 from symbn.working.style import Style
 
 
 def explain(solved: Solved[Filtered], style: Style) -> list[Block]:
-    result = messages(solved.problem, solved.result.answer.question, full=True) if style.full else solved.result
+    most = style.most(SLICES_WORKED)
+    result = solved.result if most == SLICES_WORKED else messages(solved.problem, solved.result.answer.question, most)
     return retold(solved, style, _working(Notation(solved.problem.model, style), result))
 
 

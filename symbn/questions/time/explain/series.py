@@ -6,6 +6,7 @@ from symbn.document.figures import Axis, LineChart, Series
 from symbn.questions.dispatch import Solved
 from symbn.questions.probability.explain import marginals
 from symbn.questions.time.explain.messages import passing
+from symbn.questions.time.messages import SLICES_WORKED
 from symbn.questions.time.series import Marginalised, passes_for
 from symbn.working.notation import Notation
 from symbn.working.style import Style
@@ -15,7 +16,8 @@ def explain(solved: Solved[Marginalised], style: Style) -> list[Block]:
     result, write = solved.result, Notation(solved.result.answer.model, style)
     plain = Solved(solved.problem, solved.question, solved.home, result.answer)
     _, *rest = marginals.explain(plain, style._replace(figures=False, working=style.working and not result.passes))
-    passes = passes_for(solved.problem, result.question, full=True) if style.full else result.passes
+    most = style.most(SLICES_WORKED)
+    passes = result.passes if most == SLICES_WORKED else passes_for(solved.problem, result.question, most)
     working = passing(write, passes) if passes else ()
     figures = [Figure(drawn)] if style.figures and (drawn := chart(result)) else []
     return [Heading(write.function(result.question)), *working, *rest, *figures]

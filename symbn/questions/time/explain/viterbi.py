@@ -10,6 +10,7 @@ from symbn.questions.explaining import retold
 from symbn.questions.most_probable import MostProbable
 from symbn.questions.time.explain.messages import filtering
 from symbn.questions.time.explain.vectors import evidence, indices, key, names, state_label, worked
+from symbn.questions.time.messages import SLICES_WORKED
 from symbn.questions.time.viterbi import LikeliestPath, MaxStep, greatest, viterbi
 from symbn.working.factors import combined, max_of_products, multiplied, rounded, shown
 from symbn.working.notation import Notation
@@ -18,7 +19,8 @@ from symbn.working.style import Style
 
 def explain(solved: Solved[LikeliestPath], style: Style) -> list[Block]:
     assert isinstance(solved.question, MostProbable)
-    result = viterbi(solved.problem, solved.question, full=True) if style.full else solved.result
+    most = style.most(SLICES_WORKED)
+    result = solved.result if most == SLICES_WORKED else viterbi(solved.problem, solved.question, most)
     return retold(solved, style, _working(Notation(solved.problem.model, style), result))
 
 
