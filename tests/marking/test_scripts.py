@@ -151,3 +151,7 @@ def test_a_gap_parts_two_statements_and_a_space_multiplies():
 def test_a_proof_of_bounds_is_never_wrong(question):
     facts = symbn.load("courses")
     assert "wrong" not in {line["verdict"] for line in facts.mark(str(facts.derive(question))).lines}
+
+
+def test_a_wanted_value_that_is_nearly_true_is_not_right():
+    assert [line["verdict"] for line in symbn.load("burglary").mark("We need P(j | b) = 0.9").lines] == ["unread"]

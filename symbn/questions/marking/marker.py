@@ -207,7 +207,8 @@ class _Marker:
                     head, previous = stated, []
                 else:
                     # A bound is rounded to its safe side.
-                    is_cut = bool(re.search(r"\d(?:\.\.\.|…)", link.text)) or chain.stance == "wanted"
+                    is_bound = chain.stance == "wanted" and link.relation == "≈"
+                    is_cut = is_bound or bool(re.search(r"\d(?:\.\.\.|…)", link.text))
                     how = proportional, is_cut, link.relation == "≈", chain.stance in ("asked", "wanted")
                     step = WrittenStep(head, written, stated, previous, mark.is_mistake, *how)
                     mark, previous = judge(self.ledger, step)
