@@ -187,6 +187,8 @@ def _hint(before: str, after: str, found: str, accepted: set[str]) -> str:
         return "Write a power as p^2 and a fraction as 1/2."
     if is_word and re.search(r"\b(?:NOT|Not)\s+$", before[-40:]):
         return "Write not in lower case."
+    if is_word and re.search(r"(?i)[(|,]\s*no\s+$", before[-40:]):
+        return f"For an event that does not happen, write not {found}."
     number = re.search(r"(?<![\w.])[0-9]{1,12}(?:\.[0-9]{1,12})?(?= ?$)", before[-40:])
     if command := re.match(r"\\[A-Za-z]+", after):
         return f"LaTeX's {command[0]} is not read here. A question may have \\sum, \\frac, \\mid, \\neg and the like."

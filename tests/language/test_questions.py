@@ -141,6 +141,7 @@ def test_the_parts_of_typed_questions():
     [
         ("P(B | J", "(", "never closed"),
         ("P(B))", ")", "closes nothing"),
+        ("P(J | no A)", "A", "write not A"),
         ("p(1-p)", "1-p", "needs its *"),
         ("sensitivty(P(B))", "sensitivty", "Did you mean sensitivity?"),
         ("P(B) ordr A", "ordr", "Did you mean order?"),
