@@ -59,6 +59,11 @@ def upper_bound(plan: Plan, length: float, rates: Rates) -> float:
     return cells * (rates.seconds(length / 2, length / 2) + rates.storing(length)[0] / 2)
 
 
+def short_seconds(cells: int, rates: Rates) -> float:
+    """The time to multiply and store so many cells, if their entries are short."""
+    return min(cells, _FOREVER) * (rates.seconds(0, 0) + rates.storing(0)[0])
+
+
 def product_seconds(multiplications: float, written: float, left: float, right: float, rates: Rates) -> float:
     """The time of one step, from its counts of multiplications and of results and its operands' lengths."""
     if multiplications > _FOREVER:

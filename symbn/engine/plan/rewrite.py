@@ -5,7 +5,7 @@ from math import prod
 from typing import Literal, NamedTuple
 
 from symbn import limits
-from symbn.engine.plan.cost import Rates, upper_bound
+from symbn.engine.plan.cost import Rates, short_seconds, upper_bound
 from symbn.engine.plan.relevance import Drop, Selection, narrow
 from symbn.engine.plan.search import Contraction, greedy_plan, junction_tree, network_order, search
 from symbn.engine.plan.steps import Plan, Step, push_sums
@@ -100,7 +100,7 @@ def _seconds_in_network_order(selection: Selection, rates: Rates) -> float | Non
         return None
     # Further kept variables ride along in every product that follows them.
     cells = junction_tree(model.graph, model.sizes).cells * (model.cells(keep[1:]) if len(keep) > 1 else 1)
-    return min(cells, 1e100) / count * (rates.seconds(0, 0) + rates.storing(0)[0])
+    return short_seconds(cells, rates) / count
 
 
 def _goal(selection: Selection, maximised: Collection[int], merge: int | None = None) -> Contraction:

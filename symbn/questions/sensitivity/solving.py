@@ -72,12 +72,20 @@ def meeting(
     """Where the relation holds, among the allowed values. Being allowed changes only with the signs of the `guards`."""
 
     def meets(x: Real) -> bool:
-        signs = [sign_at(formula, x) for span, formula in gap if span.holds(x)]
-        return bool(signs) and signs[0] in SIGNS[relation] and is_allowed(x)
+        return any(sign in SIGNS[relation] for sign in sign_in(gap, x)) and is_allowed(x)
 
-    cuts = sign_changes([*(formula for _, formula in gap), *guards])
-    cuts += [end for span, _ in gap for end in span[:2] if end is not None]
-    return region(domain, cuts, meets)
+    return region(domain, cuts_of(gap, guards), meets)
+
+
+def cuts_of(pieces: Pieces, guards: Sequence[Exact] = ()) -> list[Real]:
+    """Where the sign of a function, or of one of the guards, may change."""
+    ends = [end for span, _ in pieces for end in span[:2] if end is not None]
+    return [*sign_changes([*(formula for _, formula in pieces), *guards]), *ends]
+
+
+def sign_in(pieces: Pieces, x: Real) -> list[int | None]:
+    """The sign at x by the first piece that holds it. The list is empty if none does."""
+    return [sign_at(formula, x) for span, formula in pieces if span.holds(x)][:1]
 
 
 def solve_for(problem: Problem, question: Solve) -> SolutionSet:

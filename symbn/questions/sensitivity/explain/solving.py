@@ -7,8 +7,8 @@ from itertools import count, pairwise
 from symbn.algebra.formula import Formula
 from symbn.algebra.functions import parts, whole_parts
 from symbn.algebra.refined import Refined
-from symbn.algebra.regions import Span, sign_changes
-from symbn.algebra.roots import Real, ascending, between, sign_at
+from symbn.algebra.regions import Span
+from symbn.algebra.roots import Real, ascending, between
 from symbn.document.blocks import Block, Conclusion, Equations, Heading, Inline, Line, NumberedStep, Paragraph, bullets
 from symbn.document.figures import Chart
 from symbn.document.math import Math, Word, joined, row
@@ -16,7 +16,7 @@ from symbn.model.expressions import fold
 from symbn.questions.dispatch import Solved
 from symbn.questions.sensitivity import Constraint
 from symbn.questions.sensitivity.explain.functions import formula_lines, function_steps
-from symbn.questions.sensitivity.solving import SolutionSet
+from symbn.questions.sensitivity.solving import SolutionSet, cuts_of, sign_in
 from symbn.working import charts
 from symbn.working.notation import RELATION_SIGNS, Notation
 from symbn.working.reals import defining, is_short, near, real_line, span_math
@@ -78,12 +78,11 @@ def _working(result: SolutionSet, write: Notation, unknown: Math) -> Iterator[Bl
 def _tests(result: SolutionSet, write: Notation, unknown: Math) -> Iterator[Inline]:
     """The sign of the one side in each stretch, at a number that is easy to put in."""
     pieces, domain = result.function.pieces, result.domain
-    cuts = sign_changes(formula for _, formula in pieces) + [x for span, _ in pieces for x in span[:2] if x is not None]
-    inner = [cut for cut in ascending(cuts) if domain._replace(closed=(False, False)).holds(cut)]
+    inner = [cut for cut in ascending(cuts_of(pieces)) if domain._replace(closed=(False, False)).holds(cut)]
     for low, high in pairwise([domain.low, *inner, domain.high]):
         middle, stretch = between(low, high), Span(low, high, (False, False))
         x = next(x for x in (round(middle, places) for places in count()) if stretch.holds(x))
-        for sign in [sign_at(formula, x) for span, formula in pieces if span.holds(x)][:1]:
+        for sign in sign_in(pieces, x):
             side = row(short(write, result.function.expression), "=><"[sign or 0], 0)
             yield "At ", row(unknown, "=", write.number(x)), ", ", side, "."
 
